@@ -164,6 +164,9 @@ importers:
       '@tileconv/cost':
         specifier: workspace:*
         version: link:../cost
+      '@tileconv/jit':
+        specifier: workspace:*
+        version: link:../jit
       '@tileconv/target':
         specifier: workspace:*
         version: link:../target

@@ -1,0 +1,64 @@
+import { type ElementType, elementBytes } from "./element-type.js";
+import type { ChipTarget } from "./target.js";
+
+// docs/machine-model.md gives the source of each figure and marks those that are assumed.
+const ipu2: ChipTarget = {
+  kind: "chip",
+  name: "ipu2",
+  tiles: 1472,
+  workers: 6,
+  tileMemoryBytes: 638_976,
+  memoryElementBytes: 16_384,
+  clockMHz: 1330,
+  dataPathBits: 64,
+  exchangeBytesPerCycle: 4,
+  tilesPerExchangeBus: 2,
+  memcpyBytesPerCycle: 8,
+  convUnits: { floatToFloat: 16, halfToFloat: 8, halfToHalf: 16, quarterToHalf: 0 },
+  inputLoadElements: { float: 2, half: 4, quarter: 8 },
+  weightBytesPerConvUnit: 32,
+  weightLoadBytesPerCycle: 16,
+  repeatLimit: 65_535,
+  syncCycles: 90,
+};
+
+const ipu1: ChipTarget = {
+  ...ipu2,
+  name: "ipu1",
+  tiles: 1216,
+  tileMemoryBytes: 262_144,
+  clockMHz: 1600,
+  convUnits: { floatToFloat: 8, halfToFloat: 8, halfToHalf: 8, quarterToHalf: 0 },
+  repeatLimit: 4095,
+};
+
+/** Graphcore's GC2 (`ipu1`), GC200 (`ipu2`), Bow and C600 (`ipu21`). */
+export const chips: Readonly<Record<"ipu1" | "ipu2" | "bow" | "ipu21", ChipTarget>> = {
+  ipu1,
+  ipu2,
+  bow: { ...ipu2, name: "bow", clockMHz: 1850 },
+  ipu21: { ...ipu2, name: "ipu21", clockMHz: 1500, convUnits: { ...ipu2.convUnits, quarterToHalf: 16 } },
+};
+
+/** Elements of `type` in one load. */
+export function vectorWidth(chip: ChipTarget, type: ElementType): number {
+  return Math.max(1, chip.dataPathBits / 8 / elementBytes(type));
+}
+
+/** The convolution units that a tile has for a pair of types; 0 if it has none. */
+export function convUnits(chip: ChipTarget, types: { inputType: ElementType; partialsType: ElementType }): number {
+  if (types.inputType === "float") return chip.convUnits.floatToFloat;
+  if (types.inputType === "quarter") return chip.convUnits.quarterToHalf;
+  return types.partialsType === "float" ? chip.convUnits.halfToFloat : chip.convUnits.halfToHalf;
+}
+
+/** The most multiply-accumulates that one tile does in a cycle. Without quarter units, quarter runs as half. */
+export function peakMacsPerTileCycle(
+  chip: ChipTarget,
+  types: { inputType: ElementType; partialsType: ElementType },
+): number {
+  const inputType = types.inputType === "quarter" && chip.convUnits.quarterToHalf === 0 ? "half" : types.inputType;
+  // A unit takes one float a cycle, so a load of two lasts two cycles.
+  const elementsPerCycle = chip.inputLoadElements[inputType] / (inputType === "float" ? 2 : 1);
+  return convUnits(chip, { ...types, inputType }) * elementsPerCycle;
+}

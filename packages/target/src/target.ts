@@ -1,0 +1,62 @@
+import type { ElementType } from "./element-type.js";
+
+/** A tile processor in the image of Graphcore's IPU. Its cycles are modelled, not measured. */
+export interface ChipTarget {
+  readonly kind: "chip";
+  readonly name: string;
+  readonly tiles: number;
+  /** Threads on a tile, which issue in strict rotation. */
+  readonly workers: number;
+  readonly tileMemoryBytes: number;
+  /** The size of the first element of a tile's memory. */
+  readonly memoryElementBytes: number;
+  readonly clockMHz: number;
+  /** The width of a load. A type's vector width is this over the type's bits. */
+  readonly dataPathBits: number;
+  /** What one tile can send, and receive, in a cycle. */
+  readonly exchangeBytesPerCycle: number;
+  /** Neighbours that can receive the same data at a multiple of the rate; 1 where buses are not shared. */
+  readonly tilesPerExchangeBus: number;
+  readonly memcpyBytesPerCycle: number;
+  /** Convolution units by input and partials type; 0 where the pair has none. */
+  readonly convUnits: {
+    readonly floatToFloat: number;
+    readonly halfToFloat: number;
+    readonly halfToHalf: number;
+    readonly quarterToHalf: number;
+  };
+  /** Input elements that the convolution units load in a cycle. */
+  readonly inputLoadElements: Readonly<Record<ElementType, number>>;
+  readonly weightBytesPerConvUnit: number;
+  /** The full rate; half of it applies unless `use128BitConvUnitLoad` is set. */
+  readonly weightLoadBytesPerCycle: number;
+  /** The largest count of a hardware loop. */
+  readonly repeatLimit: number;
+  /** The barrier before each exchange. */
+  readonly syncCycles: number;
+}
+
+/** The machine that the program runs on. Its tiles are threads, and its tile memory is a core's L2 cache. */
+export interface HostTarget {
+  readonly kind: "host";
+  readonly name: string;
+  /** Threads. */
+  readonly tiles: number;
+  /** The L2 cache of one core. */
+  readonly tileMemoryBytes: number;
+  /** The L1 data cache of one core. */
+  readonly nearCacheBytes: number;
+  /** The last-level cache. */
+  readonly sharedCacheBytes: number;
+  /** Floats in a vector. */
+  readonly vectorLanes: number;
+  /** Vector registers that a kernel may keep live. */
+  readonly vectorRegisters: number;
+  readonly fusedMultiplyAdd: boolean;
+}
+
+/** A machine that convolutions are planned for. */
+export type Target = ChipTarget | HostTarget;
+
+/** The built-in targets. */
+export type TargetName = "host" | "ipu1" | "ipu2" | "bow" | "ipu21";
