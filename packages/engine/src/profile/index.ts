@@ -1,0 +1,4 @@
+export { type ProfileLayer, profileLayers } from "./layers.js";
+export { parseProfile } from "./parse.js";
+export { expandTileRuns, type TileRuns } from "./tile-runs.js";
+export type * from "./types.js";

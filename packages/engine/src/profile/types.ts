@@ -1,0 +1,112 @@
+import type { TileRuns } from "./tile-runs.js";
+
+/** Cycles by phase. The three phases add up to `cycles`. */
+export interface PhaseCycles {
+  readonly cycles: number;
+  readonly computeCycles: number;
+  readonly exchangeCycles: number;
+  readonly syncCycles: number;
+}
+
+/** The vertices of one codelet in one step. */
+export interface CodeletUse {
+  readonly name: string;
+  readonly vertices: number;
+  /** Whether the cost is a formula that Graphcore published; otherwise it is this project's estimate. */
+  readonly published: boolean;
+}
+
+/**
+ * One compute set or copy, with the barrier and exchange around it. Each phase lasts as long as its slowest tile.
+ * A step inside a loop is listed once, and its cycles and exchanged bytes cover all `repeats` trips.
+ */
+export interface ProfileStep extends PhaseCycles {
+  /** What comes before the last `/` names the step's layer. */
+  readonly name: string;
+  readonly kind: "compute" | "copy";
+  readonly repeats: number;
+  /** Tiles that compute or receive something. */
+  readonly activeTiles: number;
+  /** The mean tile's work over the busiest tile's, among all the target's tiles: 1 is perfectly even. */
+  readonly balance: number;
+  /** Bytes received from other tiles, summed over tiles. */
+  readonly exchangedBytes: number;
+  readonly codelets: readonly CodeletUse[];
+  /** Bytes live during the step, summed over tiles. */
+  readonly liveBytes: number;
+  /** Bytes live during the step on the tile that then has most. */
+  readonly maxTileLiveBytes: number;
+}
+
+/** Figures for the whole program, each indexed by tile. */
+export interface TileProfiles {
+  readonly alwaysLiveBytes: readonly number[];
+  /** Includes the always-live bytes. */
+  readonly peakBytes: readonly number[];
+  readonly computeCycles: readonly number[];
+  readonly exchangeCycles: readonly number[];
+}
+
+/** The share of a variable, or of a step's buffers, on one tile. */
+export interface LiveVariable {
+  readonly name: string;
+  readonly bytes: number;
+  readonly alwaysLive: boolean;
+}
+
+/** The fullest tile at its fullest moment. */
+export interface MemoryPeak {
+  readonly tile: number;
+  /** An index into `steps`; 0 when there are none. */
+  readonly step: number;
+  /** Largest first. They add up to `maxTileBytes`. */
+  readonly variables: readonly LiveVariable[];
+}
+
+/** What each tile does in one step, over all its repeats. */
+export interface StepDetail {
+  readonly computeCycles: TileRuns;
+  readonly exchangeCycles: TileRuns;
+  /** Vertex counts, in the order of the step's `codelets`. */
+  readonly vertices: readonly TileRuns[];
+}
+
+/** Where and when a variable, or a step's buffers, take memory. */
+export interface VariableDetail {
+  readonly name: string;
+  readonly alwaysLive: boolean;
+  /** Indices into `steps`, both included. */
+  readonly firstStep: number;
+  readonly lastStep: number;
+  readonly bytes: TileRuns;
+}
+
+/** Tile-by-tile figures, present when `detail` was asked for. */
+export interface ProfileDetail {
+  /** In the order of the profile's `steps`. */
+  readonly steps: readonly StepDetail[];
+  readonly variables: readonly VariableDetail[];
+}
+
+/** Where a program's cycles and bytes go. Plain JSON. */
+export interface Profile extends PhaseCycles {
+  readonly formatVersion: 1;
+  /** A chip's cycles are modelled. The host's are measured nanoseconds, so its `clockMHz` is 1000. */
+  readonly target: {
+    readonly kind: "chip" | "host";
+    readonly name: string;
+    readonly tiles: number;
+    readonly tileMemoryBytes: number;
+    readonly clockMHz: number;
+  };
+  /** The peak of the fullest tile. */
+  readonly maxTileBytes: number;
+  /** Every tile's peak, summed. */
+  readonly totalBytes: number;
+  /** Present when the fullest tile needs more than it has. */
+  readonly overflow?: { readonly tile: number; readonly neededBytes: number; readonly tileBytes: number };
+  readonly steps: readonly ProfileStep[];
+  readonly tiles: TileProfiles;
+  readonly peak: MemoryPeak;
+  readonly detail?: ProfileDetail;
+}
