@@ -1,0 +1,61 @@
+import { decodeModel, encodeModel, type NodeMessage, type TensorMessage } from "./onnx-schema.js";
+import { tensorMessage } from "./onnx-writer.js";
+import { elementCount, scaledWeights, seededRandom, uniform } from "./random.js";
+
+const LAYERS_WITH_WEIGHTS = new Set(["Conv", "Gemm", "BatchNormalization"]);
+
+function integersOf({ rawData, int64Data = [] }: TensorMessage): number[] {
+  return rawData?.length ? Array.from(new BigInt64Array(Uint8Array.from(rawData).buffer), Number) : int64Data;
+}
+
+/** Values for operand `slot` of `layer` that keep activations near 1 through a deep network. */
+function draw(random: () => number, shape: number[], layer: NodeMessage, slot: number, next?: NodeMessage) {
+  const count = elementCount(shape);
+  if (layer.op === "BatchNormalization") {
+    // A residual sum would otherwise double the variance in every block.
+    const scale = next?.op === "Sum" || next?.op === "Add" ? 0.4 : 1;
+    if (slot === 1) return uniform(random, count, 0.7 * scale, 1.3 * scale);
+    if (slot === 4) return uniform(random, count, 0.7, 1.3);
+  } else if (slot === 1) {
+    return scaledWeights(random, layer.op === "Conv" ? shape : [count / shape[shape.length - 1], ...shape.slice(-1)]);
+  }
+  return uniform(random, count, -0.1, 0.1);
+}
+
+/**
+ * Puts seeded random weights into one of ONNX's "light" topologies, whose own weights come from `ConstantOfShape`
+ * nodes and make every output equal.
+ */
+export function withRandomWeights(topology: Uint8Array, seed = 1): Uint8Array {
+  const model = decodeModel(topology);
+  const { nodes, initializers, inputs } = model.graph;
+  const random = seededRandom(seed);
+  const stored = new Map(initializers.map((tensor) => [tensor.name ?? "", tensor]));
+  const producers = new Map(nodes.map((node) => [node.outputs[0], node]));
+  const drawn = new Set<string>();
+
+  for (const layer of nodes.filter((node) => LAYERS_WITH_WEIGHTS.has(node.op))) {
+    const next = nodes.find((node) => node.inputs.includes(layer.outputs[0]));
+    for (let slot = 1; slot < layer.inputs.length; slot++) {
+      const operand = producers.get(layer.inputs[slot]);
+      const name = operand?.op === "Reshape" ? operand.inputs[0] : layer.inputs[slot];
+      const fill = producers.get(name);
+      const source = stored.get(fill?.op === "ConstantOfShape" ? fill.inputs[0] : name);
+      if (!source) continue;
+      const shape = fill ? integersOf(source) : source.dims;
+      stored.set(name, tensorMessage(name, { shape, data: draw(random, shape, layer, slot, next) }));
+      drawn.add(name);
+    }
+  }
+
+  const kept = nodes.filter((node) => !drawn.has(node.outputs[0]));
+  const used = new Set(kept.flatMap((node) => node.inputs));
+  const graph = {
+    ...model.graph,
+    nodes: kept,
+    initializers: [...stored].filter(([name]) => used.has(name)).map(([, tensor]) => tensor),
+    inputs: inputs.filter(({ name }) => !stored.has(name)),
+  };
+  // Before version 4, every initializer had to be listed as an input too.
+  return encodeModel({ ...model, irVersion: Math.max(model.irVersion, 4), graph });
+}
