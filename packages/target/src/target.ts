@@ -60,3 +60,10 @@ export type Target = ChipTarget | HostTarget;
 
 /** The built-in targets. */
 export type TargetName = "host" | "ipu1" | "ipu2" | "bow" | "ipu21";
+
+/** A target given as its differences from a built-in one, as in a target file. */
+export type TargetExtension =
+  | ({ readonly extends: "host" } & Partial<HostTarget>)
+  | ({ readonly extends: Exclude<TargetName, "host"> } & {
+      readonly [Field in keyof ChipTarget]?: Partial<ChipTarget[Field]>;
+    });

@@ -1,0 +1,100 @@
+import { closest } from "fastest-levenshtein";
+import * as v from "valibot";
+import { chips } from "./chips.js";
+import { chipExtensionSchema, hostExtensionSchema, wholeChipSchema, wholeHostSchema } from "./schema.js";
+import type { ChipTarget, HostTarget, Target } from "./target.js";
+
+/** A host with the vectors that every WebAssembly runtime has, and caches that most cores exceed. */
+const portableHost: HostTarget = {
+  kind: "host",
+  name: "host",
+  tiles: 1,
+  tileMemoryBytes: 512 * 1024,
+  nearCacheBytes: 32 * 1024,
+  sharedCacheBytes: 16 * 1024 * 1024,
+  vectorLanes: 4,
+  vectorRegisters: 14,
+  fusedMultiplyAdd: false,
+};
+
+/** The built-in target of that name. */
+export function builtInTarget(name: unknown, host: Partial<HostTarget>): Target {
+  if (name === "host") return { ...portableHost, ...host };
+  if (typeof name === "string" && Object.hasOwn(chips, name)) return chips[name as keyof typeof chips];
+  const names = ["host", ...Object.keys(chips)].join(", ");
+  throw new TypeError(`unknown target ${shown(name)}: the built-in targets are ${names}`);
+}
+
+function shown(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 100));
+  if (Array.isArray(value)) return "a list";
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}
+
+/** Every field of `schema`, the nested ones as `outer.inner`. */
+function fieldPaths(schema: v.GenericSchema): string[] {
+  if ("wrapped" in schema) return fieldPaths(schema.wrapped as v.GenericSchema);
+  if (!("entries" in schema)) return [];
+  return Object.entries(schema.entries as v.ObjectEntries).flatMap(([key, entry]) => [
+    key,
+    ...fieldPaths(entry as v.GenericSchema).map((inner) => `${key}.${inner}`),
+  ]);
+}
+
+function nearestField(unknown: string, fields: string[]): string {
+  const wanted = unknown.slice(0, 100).toLowerCase();
+  const lower = fields.map((field) => field.toLowerCase());
+  // A part of a long name ("clock", "halfToHalf") is far from it by edits, yet plainly means it.
+  const holders = lower.filter((field) => wanted.length > 2 && field.includes(wanted));
+  return fields[lower.indexOf(closest(wanted, holders.length > 0 ? holders : lower))];
+}
+
+function check<Schema extends v.GenericSchema>(schema: Schema, description: object): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, description);
+  if (result.success) return result.output;
+  // A misspelt field also shows as a missing one, and the spelling is the cause.
+  const issue = result.issues.find(({ expected }) => expected === "never") ?? result.issues[0];
+  const field = v.getDotPath(issue) ?? "";
+  if (issue.expected === "never") {
+    const nearest = nearestField(field, fieldPaths(schema));
+    const [outer, inner] = nearest.split(".");
+    const spelling = inner ? `"${outer}": { "${inner}": … }` : `"${nearest}"`;
+    throw new TypeError(`the target has no field ${shown(field)}; did you mean ${spelling}?`);
+  }
+  if (issue.input === undefined) {
+    throw new TypeError(`the target lacks ${field}: give it, or start from a built-in target with "extends"`);
+  }
+  throw new TypeError(`the target's ${field} is ${shown(issue.input)}, but must be ${issue.message}`);
+}
+
+/** `base` with the fields of `changes` that belong to a target and have a value. */
+function overlay<T extends object>(base: T, changes: object): T {
+  const entries = Object.entries(base).map(([key, value]) => {
+    const change = (changes as Record<string, unknown>)[key];
+    if (change === undefined) return [key, value];
+    return [key, typeof value === "object" ? overlay(value, change as object) : change];
+  });
+  return Object.fromEntries(entries);
+}
+
+/**
+ * Checks a description of a target, such as the contents of a target file, and fills in what it inherits.
+ * It either names a built-in target in `extends` and gives the fields that differ, or gives `kind` and every field.
+ * `host` is as in {@link resolveTarget}. Throws a `TypeError` that names the field at fault.
+ */
+export function parseTarget(description: unknown, host: Partial<HostTarget> = {}): Target {
+  if (typeof description !== "object" || description === null || Array.isArray(description)) {
+    throw new TypeError(`the target is ${shown(description)}, but must be an object such as { "extends": "ipu2" }`);
+  }
+  if ("extends" in description) {
+    const base = builtInTarget(description.extends, host);
+    const changes = check(base.kind === "host" ? hostExtensionSchema : chipExtensionSchema, description);
+    return { ...overlay(base, changes), name: changes.name ?? `custom ${base.name}` };
+  }
+  if ("kind" in description && description.kind === "host") {
+    return overlay<HostTarget>(portableHost, check(wholeHostSchema, description));
+  }
+  if ("kind" in description) return overlay<ChipTarget>(chips.ipu2, check(wholeChipSchema, description));
+  check(v.partial(chipExtensionSchema), description);
+  throw new TypeError('the target must name the built-in target that it starts from, as in "extends": "ipu2"');
+}

@@ -1,0 +1,104 @@
+import * as v from "valibot";
+
+/** The most threads that a host target may have. */
+export const MAX_THREADS = 256;
+const MAX_TILES = 16_384;
+const GIB = 2 ** 30;
+
+function wholeNumber(least: number, most: number, meaning: string) {
+  const wanted = `a whole number from ${least} to ${most}`;
+  return v.pipe(
+    v.number(wanted),
+    v.integer(wanted),
+    v.minValue(least, wanted),
+    v.maxValue(most, wanted),
+    v.description(meaning),
+  );
+}
+
+function oneOf<const T extends readonly (string | number)[]>(choices: T, meaning: string) {
+  return v.pipe(v.picklist(choices, `one of ${choices.join(", ")}`), v.description(meaning));
+}
+
+const NAME = "text of 1 to 100 characters";
+const CLOCK = "a number from 0.001 to 1000000";
+const name = v.pipe(v.string(NAME), v.minLength(1, NAME), v.maxLength(100, NAME), v.description("Shown in results."));
+
+const convUnits = v.strictObject(
+  {
+    floatToFloat: wholeNumber(0, 1024, "Convolution units for float inputs and float partials."),
+    halfToFloat: wholeNumber(0, 1024, "Convolution units for half inputs and float partials."),
+    halfToHalf: wholeNumber(0, 1024, "Convolution units for half inputs and half partials."),
+    quarterToHalf: wholeNumber(0, 1024, "Convolution units for quarter inputs; with 0, quarter runs as half."),
+  },
+  "an object",
+);
+
+const LOADS = [1, 2, 4, 8, 16, 32, 64] as const;
+const inputLoadElements = v.strictObject(
+  {
+    float: oneOf(LOADS, "Floats that the convolution units load in a cycle."),
+    half: oneOf(LOADS, "Halves that the convolution units load in a cycle."),
+    quarter: oneOf(LOADS, "Quarters that the convolution units load in a cycle."),
+  },
+  "an object",
+);
+
+const chipSchema = v.strictObject({
+  kind: v.literal("chip", '"chip"'),
+  name,
+  tiles: wholeNumber(1, MAX_TILES, "Tiles on the chip."),
+  workers: wholeNumber(1, 64, "Threads on a tile, which issue in strict rotation."),
+  tileMemoryBytes: wholeNumber(1, GIB, "The memory of one tile."),
+  memoryElementBytes: wholeNumber(1, GIB, "The size of the first element of a tile's memory."),
+  clockMHz: v.pipe(
+    v.number(CLOCK),
+    v.minValue(0.001, CLOCK),
+    v.maxValue(1e6, CLOCK),
+    v.description("Turns cycles into time."),
+  ),
+  dataPathBits: oneOf([32, 64, 128, 256, 512, 1024], "The width of a load."),
+  exchangeBytesPerCycle: wholeNumber(1, 4096, "What one tile can send, and receive, in a cycle."),
+  tilesPerExchangeBus: wholeNumber(1, 64, "Neighbours that can receive the same data at a multiple of the rate."),
+  memcpyBytesPerCycle: wholeNumber(1, 4096, "The rate of a copy within a tile."),
+  convUnits,
+  inputLoadElements,
+  weightBytesPerConvUnit: oneOf([8, 16, 32, 64, 128, 256, 512], "The weights that one convolution unit holds."),
+  weightLoadBytesPerCycle: oneOf([8, 16, 32, 64, 128, 256], "The full rate at which the units' weights load."),
+  repeatLimit: wholeNumber(1, 2 ** 32, "The largest count of a hardware loop."),
+  syncCycles: wholeNumber(0, 1e9, "The barrier before each exchange."),
+});
+
+const hostSchema = v.strictObject({
+  kind: v.literal("host", '"host"'),
+  name,
+  tiles: wholeNumber(1, MAX_THREADS, "Threads."),
+  tileMemoryBytes: wholeNumber(1024, GIB, "The L2 cache of one core."),
+  nearCacheBytes: wholeNumber(1024, GIB, "The L1 data cache of one core."),
+  sharedCacheBytes: wholeNumber(1024, 64 * GIB, "The last-level cache."),
+  vectorLanes: oneOf([4, 8, 16], "Floats in a vector."),
+  vectorRegisters: wholeNumber(8, 64, "Vector registers that a kernel may keep live."),
+  fusedMultiplyAdd: v.pipe(v.boolean("true or false"), v.description("Whether a multiply-add is one instruction.")),
+});
+
+const fileEntries = {
+  $schema: v.optional(v.string("text")),
+  formatVersion: v.optional(v.literal(1, "1, the only version that this release reads")),
+};
+
+export const chipExtensionSchema = v.strictObject({
+  ...fileEntries,
+  extends: oneOf(["ipu1", "ipu2", "bow", "ipu21"], "The built-in chip that gives every field left out."),
+  ...v.partial(chipSchema).entries,
+  convUnits: v.optional(v.partial(convUnits)),
+  inputLoadElements: v.optional(v.partial(inputLoadElements)),
+});
+
+export const hostExtensionSchema = v.strictObject({
+  ...fileEntries,
+  extends: oneOf(["host"], "This machine gives every field left out."),
+  ...v.partial(hostSchema).entries,
+});
+
+export const wholeChipSchema = v.strictObject({ ...fileEntries, ...chipSchema.entries });
+export const wholeHostSchema = v.strictObject({ ...fileEntries, ...hostSchema.entries });
