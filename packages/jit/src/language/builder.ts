@@ -1,0 +1,156 @@
+import { checkBounds } from "./bounds.js";
+import { dropDeadCode } from "./dead-code.js";
+import { type KernelCode, NONE, type Op, type ShuffleOp, vectorInstruction } from "./ir.js";
+import { Trace } from "./trace.js";
+import type { Comparison, Kernel, KernelBuilder, KernelSignature, Vector } from "./types.js";
+
+/** A field lies in a 32-bit address space. */
+const MAX_EXTENT_ELEMS = 2 ** 30;
+const COMPARISONS: readonly Comparison[] = ["eq", "ne", "lt", "le", "gt", "ge"];
+
+/**
+ * Traces `body` once and checks the result. Throws a `RangeError` if the kernel could touch an element outside a
+ * field, or stores to a field that it may only read.
+ */
+export function buildKernel(signature: KernelSignature, body: (k: KernelBuilder) => void): Kernel {
+  const { name, backend } = signature;
+  const fields = signature.fields.map(({ name, access, extentElems }) => ({ name, access, extentElems }));
+  const trace = new Trace({ name, backend, fields });
+  for (const field of fields) trace.wholeNumber(`the extent of ${field.name}`, field.extentElems, 0, MAX_EXTENT_ELEMS);
+  if (new Set(fields.map((field) => field.name)).size < fields.length) trace.refuse("two fields have the same name");
+
+  const constants = new Map<number, Vector>();
+  body(createBuilder(trace, constants));
+  const traced: KernelCode = {
+    ...trace.signature,
+    tables: Int32Array.from(trace.tables),
+    instructions: trace.instructions,
+    constants: new Map([...constants].map(([bits, v]) => [trace.vectorId(v), bits])),
+    vectorCount: trace.vectorCount,
+    pointerCount: trace.pointerCount,
+  };
+  trace.root.open = false;
+  checkBounds(traced);
+  return dropDeadCode(traced);
+}
+
+function createBuilder(trace: Trace, constants: Map<number, Vector>): KernelBuilder {
+  const { fields, backend } = trace.signature;
+  const { lanes, registers, fusedMultiplyAdd } = backend;
+  const floatBits = new DataView(new ArrayBuffer(4));
+
+  const write = (result: Vector, op: Op, a: Vector, b = NONE, c = NONE, immediate = 0) => {
+    trace.instructions.push(vectorInstruction(op, id(result), id(a), b, c, immediate));
+    return result;
+  };
+  const id = (v: Vector) => trace.vectorId(v);
+  const unary = (op: Op, a: Vector, immediate = 0) => write(trace.newVector(), op, a, NONE, NONE, immediate);
+  const binary = (op: Op, a: Vector, b: Vector) => write(trace.newVector(), op, a, id(b));
+  const ternary = (op: Op, a: Vector, b: Vector, c: Vector) => write(trace.newVector(), op, a, id(b), id(c));
+  const assignable = (v: Vector) => (v?.kind === "variable" ? v : trace.refuse("only a variable can be assigned to"));
+  const laneCount = (count: number) => trace.wholeNumber("a lane count", count, 1, lanes);
+  const bitCount = (bits: number) => trace.wholeNumber("a shift", bits, 0, 31);
+  const oneOf = <T extends Op>(op: T, ops: readonly T[]) =>
+    ops.includes(op) ? op : trace.refuse(`the operation is ${op}, but must be one of ${ops.join(", ")}`);
+
+  function constantBits(pattern: number): Vector {
+    const bits = trace.wholeNumber("a bit pattern", pattern, -(2 ** 31), 2 ** 32 - 1) >>> 0;
+    const vector = constants.get(bits) ?? trace.newVector("vector", trace.root);
+    constants.set(bits, vector);
+    return vector;
+  }
+
+  return {
+    lanes,
+    registers,
+    fusedMultiplyAdd,
+    pointer(field, offsetElems = 0) {
+      const index = fields.findIndex(({ name }) => name === field);
+      if (index < 0) trace.refuse(`there is no field ${field}, only ${fields.map(({ name }) => name).join(", ")}`);
+      return trace.newPointer("pointer", trace.wholeNumber("an offset", offsetElems), { immediate: index });
+    },
+    fork: (p, offsetElems = 0) => trace.fork(p, offsetElems),
+    step: (p, elems) => trace.step(p, elems),
+    loop: (count, body) => trace.loop(count, body),
+    walk: (count, steps, body) => trace.walk(count, steps, body),
+    walkTable: (offsets, body) => trace.walkTable(offsets, body),
+    load(p, offsetElems, count = lanes) {
+      const v = trace.newVector();
+      trace.access("load", p, offsetElems, { result: v.id, immediate: laneCount(count) });
+      return v;
+    },
+    broadcast(p, offsetElems) {
+      const v = trace.newVector();
+      trace.access("broadcast", p, offsetElems, { result: v.id, immediate: 1 });
+      return v;
+    },
+    store(p, offsetElems, v, count = lanes) {
+      trace.access("store", p, offsetElems, { a: id(v), immediate: laneCount(count) });
+    },
+    prefetch: (p, offsetElems) => trace.access("prefetch", p, offsetElems, {}),
+    constant(x) {
+      if (typeof x !== "number") trace.refuse(`a constant is ${x}, but must be a number`);
+      floatBits.setFloat32(0, x);
+      return constantBits(floatBits.getUint32(0));
+    },
+    constantBits,
+    variable: (initial) => write(trace.newVector("variable"), "copy", initial),
+    assign: (variable, v) => void write(assignable(variable), "copy", v),
+    accumulate: (variable, a, b) => void write(assignable(variable), "mulAdd", a, id(b), id(variable)),
+    add: (a, b) => binary("add", a, b),
+    sub: (a, b) => binary("sub", a, b),
+    mul: (a, b) => binary("mul", a, b),
+    div: (a, b) => binary("div", a, b),
+    min: (a, b) => binary("min", a, b),
+    max: (a, b) => binary("max", a, b),
+    mulAdd: (a, b, c) => ternary("mulAdd", a, b, c),
+    negMulAdd: (a, b, c) => ternary("negMulAdd", a, b, c),
+    sqrt: (a) => unary("sqrt", a),
+    floor: (a) => unary("floor", a),
+    ceil: (a) => unary("ceil", a),
+    trunc: (a) => unary("trunc", a),
+    nearest: (a) => unary("nearest", a),
+    compare: (op, a, b) => binary(oneOf(op, COMPARISONS), a, b),
+    select: (mask, whenTrue, whenFalse) => ternary("select", mask, whenTrue, whenFalse),
+    and: (a, b) => binary("and", a, b),
+    or: (a, b) => binary("or", a, b),
+    xor: (a, b) => binary("xor", a, b),
+    andNot: (a, b) => binary("andNot", a, b),
+    shiftLeft: (a, bits) => unary("shiftLeft", a, bitCount(bits)),
+    shiftRight: (a, bits) => unary("shiftRight", a, bitCount(bits)),
+    addInt: (a, b) => binary("addInt", a, b),
+    subInt: (a, b) => binary("subInt", a, b),
+    toInt: (a) => unary("toInt", a),
+    fromInt: (a) => unary("fromInt", a),
+    reduceLanes(op, v) {
+      oneOf(op, ["add", "min", "max"]);
+      let total = v;
+      for (let apart = lanes / 2; apart >= 1; apart /= 2) total = binary(op, total, unary("swapLanes", total, apart));
+      // Min and max do not commute on NaNs and zeros, so their lanes could disagree.
+      return op === "add" ? total : unary("firstLane", total);
+    },
+    transpose(rows) {
+      if (rows.length !== lanes) trace.refuse(`transpose is given ${rows.length} rows, but takes ${lanes}`);
+      return transpose(rows, binary);
+    },
+  };
+}
+
+/** Transposes each 4×4 block in two rounds of shuffles, then the grid of blocks in one round for each doubling. */
+function transpose(rows: readonly Vector[], shuffle: (op: ShuffleOp, a: Vector, b: Vector) => Vector): Vector[] {
+  const result = [...rows];
+  const exchange = (i: number, j: number, low: ShuffleOp, high: ShuffleOp) => {
+    [result[i], result[j]] = [shuffle(low, result[i], result[j]), shuffle(high, result[i], result[j])];
+  };
+  for (let i = 0; i < rows.length; i += 4) {
+    exchange(i, i + 1, "zipLow", "zipHigh");
+    exchange(i + 2, i + 3, "zipLow", "zipHigh");
+    [result[i + 1], result[i + 2]] = [result[i + 2], result[i + 1]];
+    exchange(i, i + 1, "pairsLow", "pairsHigh");
+    exchange(i + 2, i + 3, "pairsLow", "pairsHigh");
+  }
+  for (let apart = 4; apart < rows.length; apart *= 2) {
+    for (let i = 0; i < rows.length; i++) if ((i & apart) === 0) exchange(i, i + apart, "evenBlocks", "oddBlocks");
+  }
+  return result;
+}

@@ -1,0 +1,91 @@
+import type { Comparison, Kernel } from "./types.js";
+
+export type UnaryOp = "sqrt" | "floor" | "ceil" | "trunc" | "nearest" | "toInt" | "fromInt";
+export type BinaryOp =
+  "add" | "sub" | "mul" | "div" | "min" | "max" | "and" | "or" | "xor" | "andNot" | "addInt" | "subInt";
+
+/** A block is four lanes. Below, digits are lanes of one block, or whole blocks for the last two. */
+export type ShuffleOp =
+  | "zipLow" // a0 b0 a1 b1
+  | "zipHigh" // a2 b2 a3 b3
+  | "pairsLow" // a0 a1 b0 b1
+  | "pairsHigh" // a2 a3 b2 b3
+  | "evenBlocks" // a0 a2 … b0 b2 …
+  | "oddBlocks"; // a1 a3 … b1 b3 …
+
+export type Op =
+  | UnaryOp
+  | BinaryOp
+  | ShuffleOp
+  | Comparison
+  | "mulAdd"
+  | "negMulAdd"
+  | "select"
+  | "copy"
+  | "shiftLeft" // by `immediate` bits
+  | "shiftRight"
+  | "swapLanes" // lane i takes lane i ^ immediate
+  | "firstLane" // every lane takes lane 0
+  | "load" // `immediate` lanes
+  | "broadcast"
+  | "store"
+  | "prefetch"
+  | "pointer" // pointer = field number `immediate` + offset; the tables are the field after the last
+  | "fork" // pointer = source + offset
+  | "step" // pointer += offset
+  | "tableStep" // pointer += source[offset], where source points at the tables' entry for this trip
+  | "loop" // `immediate` trips, at least two
+  | "end";
+
+/** Marks an operand that an instruction does not have. */
+export const NONE = -1;
+
+/** Vectors and pointers are numbered separately. Every instruction has the same shape, which keeps passes fast. */
+export interface Instruction {
+  readonly op: Op;
+  readonly result: number;
+  readonly a: number;
+  readonly b: number;
+  readonly c: number;
+  readonly immediate: number;
+  readonly pointer: number;
+  readonly source: number;
+  readonly offsetElems: number;
+  /** For an access, the lowest element of its field that the pointer can be at. Set by the bounds checker. */
+  lowestElems: number;
+}
+
+/** A kernel as the back ends see it: a flat list in which `loop` and `end` nest like brackets. */
+export interface KernelCode extends Kernel {
+  readonly instructions: readonly Instruction[];
+  /** The bits of each vector that is a constant. No instruction defines these. */
+  readonly constants: ReadonlyMap<number, number>;
+  readonly vectorCount: number;
+  readonly pointerCount: number;
+}
+
+export function vectorInstruction(op: Op, result: number, a = NONE, b = NONE, c = NONE, immediate = 0): Instruction {
+  return { op, result, a, b, c, immediate, pointer: NONE, source: NONE, offsetElems: 0, lowestElems: 0 };
+}
+
+export function pointerInstruction(op: Op, pointer: number, offsetElems: number, rest: Partial<Instruction>) {
+  const { result = NONE, a = NONE, immediate = 0, source = NONE } = rest;
+  const instruction: Instruction = {
+    op,
+    result,
+    a,
+    b: NONE,
+    c: NONE,
+    immediate,
+    pointer,
+    source,
+    offsetElems,
+    lowestElems: 0,
+  };
+  return instruction;
+}
+
+export function codeOf(kernel: Kernel): KernelCode {
+  if ("instructions" in kernel) return kernel as KernelCode;
+  throw new TypeError(`kernel ${kernel.name} has no instructions: make it with buildKernel`);
+}

@@ -1,0 +1,129 @@
+/** The instruction sets that kernels can be emitted in. */
+export type BackendName = "avx512" | "avx2" | "wasm";
+
+/** What a kernel may assume of the machine. Plain data. */
+export interface Backend {
+  readonly name: BackendName;
+  /** Floats in a vector: 16, 8 or 4. */
+  readonly lanes: number;
+  /** Vectors that a kernel can keep live before any goes to memory. */
+  readonly registers: number;
+  /** Whether a multiply-add is one instruction, rounded once. */
+  readonly fusedMultiplyAdd: boolean;
+  /** Why `"auto"` could not use native code. */
+  readonly note?: string;
+}
+
+/** An array of floats that a kernel is given. It may touch elements 0 to `extentElems - 1`. */
+export interface KernelField {
+  readonly name: string;
+  readonly access: "read" | "write" | "update";
+  readonly extentElems: number;
+}
+
+/** All that is known of a kernel before its body is traced. */
+export interface KernelSignature {
+  readonly name: string;
+  readonly backend: Backend;
+  readonly fields: readonly KernelField[];
+}
+
+/** A vector of floats. It can be used in the loop that made it and in loops inside that one. */
+export interface Vector {
+  readonly kind: "vector" | "variable";
+}
+
+/** A position in a field, with the same scope as a vector. */
+export interface Pointer {
+  readonly kind: "pointer";
+}
+
+/** Only `"ne"` holds when an operand is NaN. */
+export type Comparison = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
+
+/** Records a kernel's instructions. Offsets, steps and counts are in elements, and are fixed when it is built. */
+export interface KernelBuilder {
+  readonly lanes: number;
+  readonly registers: number;
+  readonly fusedMultiplyAdd: boolean;
+
+  /** A new pointer into a field. */
+  pointer(field: string, offsetElems?: number): Pointer;
+  /** A new pointer, relative to where `p` is now. */
+  fork(p: Pointer, offsetElems?: number): Pointer;
+  /** Moves a pointer either way. It may leave its field, so long as no access does. */
+  step(p: Pointer, elems: number): void;
+  /** Repeats `body`, which is traced once, or not at all if `count` is 0. */
+  loop(count: number, body: () => void): void;
+  /** A loop that steps the pointers after each trip, and leaves them where they began. */
+  walk(count: number, steps: readonly (readonly [Pointer, number])[], body: () => void): void;
+  /** A loop whose trip `i` sees each pointer at its start plus `offsets[i]`. It leaves them where they began. */
+  walkTable(offsets: readonly (readonly [Pointer, ArrayLike<number>])[], body: () => void): void;
+
+  /** With `lanes`, reads only that many floats and zeroes the other lanes. */
+  load(p: Pointer, offsetElems: number, lanes?: number): Vector;
+  /** One float, in every lane. */
+  broadcast(p: Pointer, offsetElems: number): Vector;
+  /** With `lanes`, writes only that many floats. */
+  store(p: Pointer, offsetElems: number, v: Vector, lanes?: number): void;
+  /** Asks for a line to be brought into the L2 cache. It may lie outside the field, and wasm ignores it. */
+  prefetch(p: Pointer, offsetElems: number): void;
+
+  /** The float nearest to `x`, in every lane. Unlike other vectors, a constant can be used in any scope. */
+  constant(x: number): Vector;
+  /** A 32-bit pattern in every lane. */
+  constantBits(bits: number): Vector;
+  /** A vector that can be assigned to, and so carries a value from one trip of a loop to the next. */
+  variable(initial: Vector): Vector;
+  assign(variable: Vector, v: Vector): void;
+  /** `variable += a * b` */
+  accumulate(variable: Vector, a: Vector, b: Vector): void;
+
+  add(a: Vector, b: Vector): Vector;
+  sub(a: Vector, b: Vector): Vector;
+  mul(a: Vector, b: Vector): Vector;
+  div(a: Vector, b: Vector): Vector;
+  /** `a < b ? a : b`, so a NaN in either gives `b`. */
+  min(a: Vector, b: Vector): Vector;
+  /** `a > b ? a : b`, so a NaN in either gives `b`. */
+  max(a: Vector, b: Vector): Vector;
+  /** `a * b + c` */
+  mulAdd(a: Vector, b: Vector, c: Vector): Vector;
+  /** `c - a * b` */
+  negMulAdd(a: Vector, b: Vector, c: Vector): Vector;
+  sqrt(a: Vector): Vector;
+  floor(a: Vector): Vector;
+  ceil(a: Vector): Vector;
+  trunc(a: Vector): Vector;
+  /** Rounds to a whole number, ties to even. */
+  nearest(a: Vector): Vector;
+
+  /** A mask: all ones in the lanes where the comparison holds, zero elsewhere. */
+  compare(op: Comparison, a: Vector, b: Vector): Vector;
+  /** Each lane of `mask` must be all ones or zero. */
+  select(mask: Vector, whenTrue: Vector, whenFalse: Vector): Vector;
+  and(a: Vector, b: Vector): Vector;
+  or(a: Vector, b: Vector): Vector;
+  xor(a: Vector, b: Vector): Vector;
+  /** `a & ~b` */
+  andNot(a: Vector, b: Vector): Vector;
+  shiftLeft(a: Vector, bits: number): Vector;
+  /** Shifts zeros in. */
+  shiftRight(a: Vector, bits: number): Vector;
+  addInt(a: Vector, b: Vector): Vector;
+  subInt(a: Vector, b: Vector): Vector;
+  /** The nearest int32, ties to even. Back ends differ on NaN and on values out of range. */
+  toInt(a: Vector): Vector;
+  fromInt(a: Vector): Vector;
+
+  /** Combines the lanes of `v`, and gives the result in every lane. */
+  reduceLanes(op: "add" | "min" | "max", v: Vector): Vector;
+  /** Transposes a square of `lanes` rows. */
+  transpose(rows: readonly Vector[]): Vector[];
+}
+
+/** A traced kernel that has passed the bounds checker. */
+export interface Kernel extends KernelSignature {
+  /** What `walkTable` reads, often empty. The caller puts it in memory and passes it after the fields. */
+  readonly tables: Int32Array;
+}
