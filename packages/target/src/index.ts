@@ -2,5 +2,6 @@ export { chips, convUnits, peakMacsPerTileCycle, vectorWidth } from "./chips.js"
 export { type ElementType, elementBytes, type QuarterFormat } from "./element-type.js";
 export { parseTarget } from "./parse.js";
 export { resolveTarget, type TargetOptions } from "./resolve.js";
+export { roundArrayTo, roundTo } from "./rounding.js";
 export { MAX_THREADS } from "./schema.js";
 export type { ChipTarget, HostTarget, Target, TargetExtension, TargetName } from "./target.js";

@@ -1,0 +1,119 @@
+import type { FullConvParams } from "../params.js";
+
+/** The input or the kernel along one field dimension. */
+export interface OperandAxis {
+  readonly size: number;
+  readonly truncationLower: number;
+  readonly truncationUpper: number;
+  readonly dilation: number;
+  readonly paddingLower: number;
+  readonly paddingUpper: number;
+  readonly flip: boolean;
+}
+
+/** The output transform along one field dimension. */
+export interface OutputAxis {
+  readonly truncationLower: number;
+  readonly truncationUpper: number;
+  readonly stride: number;
+  readonly paddingLower: number;
+  readonly paddingUpper: number;
+}
+
+/** One field dimension of a convolution. Dimensions are independent, so the algebra works on one at a time. */
+export interface Dimension {
+  readonly input: OperandAxis;
+  readonly kernel: OperandAxis;
+  readonly output: OutputAxis;
+}
+
+export function plainOperand(size: number): OperandAxis {
+  return { size, truncationLower: 0, truncationUpper: 0, dilation: 1, paddingLower: 0, paddingUpper: 0, flip: false };
+}
+
+export function plainOutput(): OutputAxis {
+  return { truncationLower: 0, truncationUpper: 0, stride: 1, paddingLower: 0, paddingUpper: 0 };
+}
+
+/** A dimension that only carries `size` elements through. */
+export function plainDimension(size: number): Dimension {
+  return { input: plainOperand(size), kernel: plainOperand(1), output: plainOutput() };
+}
+
+const keepsEnds = (axis: OperandAxis | OutputAxis): boolean =>
+  axis.truncationLower + axis.truncationUpper + axis.paddingLower + axis.paddingUpper === 0;
+
+/** Whether the operand is used as it is, a flip apart. */
+export const isUntransformed = (axis: OperandAxis): boolean => keepsEnds(axis) && axis.dilation === 1;
+
+export const isPlainOutput = (axis: OutputAxis): boolean => keepsEnds(axis) && axis.stride === 1;
+
+/** The elements that truncation leaves. */
+export const keptSize = (axis: OperandAxis): number => axis.size - axis.truncationLower - axis.truncationUpper;
+
+/** The operand's length after its transform. */
+export function extent(axis: OperandAxis): number {
+  const kept = keptSize(axis);
+  return axis.paddingLower + (kept === 0 ? 0 : (kept - 1) * axis.dilation + 1) + axis.paddingUpper;
+}
+
+/** The number of outputs before the output transform. */
+export const rawSize = ({ input, kernel }: Dimension): number => extent(input) - extent(kernel) + 1;
+
+/** The outputs that are not padding. */
+export function sampledSize(dimension: Dimension): number {
+  const { truncationLower, truncationUpper, stride } = dimension.output;
+  return Math.ceil((rawSize(dimension) - truncationLower - truncationUpper) / stride);
+}
+
+export function outputSize(dimension: Dimension): number {
+  return dimension.output.paddingLower + sampledSize(dimension) + dimension.output.paddingUpper;
+}
+
+/** The parameters, a field dimension at a time. */
+export function dimensionsOf(params: FullConvParams): Dimension[] {
+  const operand = (name: "input" | "kernel", size: number, d: number): OperandAxis => ({
+    size,
+    truncationLower: params[name].truncationLower[d],
+    truncationUpper: params[name].truncationUpper[d],
+    dilation: params[name].dilation[d],
+    paddingLower: params[name].paddingLower[d],
+    paddingUpper: params[name].paddingUpper[d],
+    flip: params[name].flip[d],
+  });
+  const { output } = params;
+  return params.inputShape.map((size, d) => ({
+    input: operand("input", size, d),
+    kernel: operand("kernel", params.kernelShape[d], d),
+    output: {
+      truncationLower: output.truncationLower[d],
+      truncationUpper: output.truncationUpper[d],
+      stride: output.stride[d],
+      paddingLower: output.paddingLower[d],
+      paddingUpper: output.paddingUpper[d],
+    },
+  }));
+}
+
+/** The inverse of {@link dimensionsOf}: `params` with these field dimensions in place of its own. */
+export function withDimensions(params: FullConvParams, dimensions: readonly Dimension[]): FullConvParams {
+  const ends = (name: keyof Dimension) => ({
+    truncationLower: dimensions.map((d) => d[name].truncationLower),
+    truncationUpper: dimensions.map((d) => d[name].truncationUpper),
+    paddingLower: dimensions.map((d) => d[name].paddingLower),
+    paddingUpper: dimensions.map((d) => d[name].paddingUpper),
+  });
+  const operand = (name: "input" | "kernel") => ({
+    ...ends(name),
+    dilation: dimensions.map((d) => d[name].dilation),
+    flip: dimensions.map((d) => d[name].flip),
+  });
+  return {
+    ...params,
+    inputShape: dimensions.map((d) => d.input.size),
+    kernelShape: dimensions.map((d) => d.kernel.size),
+    input: operand("input"),
+    kernel: operand("kernel"),
+    output: { ...ends("output"), stride: dimensions.map((d) => d.output.stride) },
+  };
+}

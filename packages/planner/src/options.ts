@@ -1,0 +1,166 @@
+import type { BackendName } from "@tileconv/jit";
+import type { ElementType, TargetOptions } from "@tileconv/target";
+import * as v from "valibot";
+import type { Plan } from "./any-plan.js";
+import type { UserMethod } from "./chip/method.js";
+import { parseOrThrow, record, wholeNumber } from "./schema.js";
+
+/** What is computed. The parameters are always those of the forward pass. */
+export type Pass = "forward" | "inputGradient" | "weightGradient";
+
+/** What a convolution is part of. It changes costs and candidates, never the result. */
+export type Phase =
+  | "none"
+  | "inference-forward"
+  | "training-forward"
+  | "training-backward"
+  | "training-weight-update"
+  | "matmul"
+  | "fc-inference-forward"
+  | "fc-training-forward"
+  | "fc-training-backward"
+  | "fc-training-weight-update";
+
+/** Choices that a plan must make. Dimensions count the size-1 ones that bring a field up to two dimensions. */
+export interface PlanConstraints {
+  /** On a chip amp, slic, hmac, vmac, outer-product, winograd or a user's; on the host direct, depthwise or winograd. */
+  readonly method?: string;
+  /** An axis that is not named has no serial split. */
+  readonly serialSplit?: { readonly inChannels?: number; readonly outChannels?: number };
+  readonly convUnits?: number;
+  readonly convGroupsPerGroup?: number;
+  readonly inChansPerGroup?: number;
+  readonly partialChansPerGroup?: number;
+  readonly swapOperands?: boolean;
+  readonly expandDims?: readonly number[];
+  readonly outChanFlattenDims?: readonly number[];
+  /** The factors that are allowed. */
+  readonly combineConvGroupsFactor?: number | readonly number[];
+  readonly convGroupSplit?: number;
+  readonly batchSplit?: number;
+  /** An entry per dimension; `null` leaves it free. */
+  readonly fieldSplit?: readonly (number | null)[];
+  readonly kernelSplit?: readonly (number | null)[];
+  readonly inChanSplit?: { readonly parallel?: number; readonly serial?: number };
+  readonly outChanSplit?: { readonly parallel?: number; readonly serial?: number };
+  readonly broadcastInputBeforeLoop?: boolean;
+}
+
+/** How a convolution is planned. docs/convolution.md describes each option. */
+export interface ConvOptions extends TargetOptions {
+  readonly backend?: BackendName | "auto";
+  readonly layout?: "channels-first" | "channels-last";
+  readonly pass?: Pass;
+  /** By default it follows from `pass`. */
+  readonly phase?: Phase;
+  /** The accumulator's type, raised to what the input and output types need. The default is float. */
+  readonly partialsType?: ElementType;
+  /** The widest type sent between tiles. The default is float. */
+  readonly interTilePartialsType?: ElementType;
+  /** The share of a tile's memory that temporaries may take; 0 asks for the least memory. The default is 0.6. */
+  readonly availableMemoryProportion?: number;
+  readonly constraints?: PlanConstraints;
+  readonly disableTransformations?: boolean;
+  readonly use128BitConvUnitLoad?: boolean;
+  readonly enableMultiStageReduce?: boolean;
+  readonly enableFastReduce?: boolean;
+  readonly enableConvDithering?: boolean;
+  readonly remapOutputTensor?: boolean;
+  /** `"corrected"` mends Winograd's published costs, and lets the planner choose Winograd unasked on a chip. */
+  readonly costModel?: "published" | "corrected";
+  /** Methods of the user's own that join the search on a chip. */
+  readonly methods?: readonly UserMethod[];
+  /** A plan to use in place of a search. It is checked against the parameters and the target. */
+  readonly plan?: Plan;
+}
+
+type WithoutDefault = keyof TargetOptions | "plan";
+
+/** Valid options with the defaults filled in. They are themselves valid options. */
+export type FullConvOptions = Required<Omit<ConvOptions, WithoutDefault>> & Pick<ConvOptions, WithoutDefault>;
+
+function constraintsSchema() {
+  const count = v.optional(wholeNumber(1));
+  const dims = v.optional(v.array(wholeNumber(0)));
+  const splits = v.optional(v.array(v.nullish(wholeNumber(1), null)));
+  const channelSplit = v.optional(record({ parallel: count, serial: count }));
+  return record({
+    method: v.optional(v.string()),
+    serialSplit: v.optional(record({ inChannels: count, outChannels: count })),
+    convUnits: v.optional(wholeNumber(0)),
+    convGroupsPerGroup: count,
+    inChansPerGroup: count,
+    partialChansPerGroup: count,
+    swapOperands: v.optional(v.boolean()),
+    expandDims: dims,
+    outChanFlattenDims: dims,
+    combineConvGroupsFactor: v.optional(v.union([wholeNumber(1), v.array(wholeNumber(1))])),
+    convGroupSplit: count,
+    batchSplit: count,
+    fieldSplit: splits,
+    kernelSplit: splits,
+    inChanSplit: channelSplit,
+    outChanSplit: channelSplit,
+    broadcastInputBeforeLoop: v.optional(v.boolean()),
+  });
+}
+
+function isMethod(value: unknown): boolean {
+  return v.is(v.object({ name: v.string(), groupings: v.function(), cycles: v.function() }), value);
+}
+
+function optionsSchema() {
+  const flag = (byDefault: boolean) => v.optional(v.boolean(), byDefault);
+  const type = v.optional(v.picklist(["float", "half", "quarter"]), "float");
+  const proportion = "a number from 0 to 1";
+  return record({
+    // resolveTarget checks these three, and the plan is checked against what it is used for.
+    target: v.optional(v.custom<TargetOptions["target"]>(() => true)),
+    tiles: v.optional(v.number()),
+    threads: v.optional(v.number()),
+    plan: v.optional(v.custom<Plan>(() => true)),
+    backend: v.optional(v.picklist(["auto", "avx512", "avx2", "wasm"]), "auto"),
+    layout: v.optional(v.picklist(["channels-first", "channels-last"]), "channels-first"),
+    pass: v.optional(v.picklist(["forward", "inputGradient", "weightGradient"]), "forward"),
+    phase: v.optional(
+      v.picklist([
+        "none",
+        "inference-forward",
+        "training-forward",
+        "training-backward",
+        "training-weight-update",
+        "matmul",
+        "fc-inference-forward",
+        "fc-training-forward",
+        "fc-training-backward",
+        "fc-training-weight-update",
+      ]),
+    ),
+    partialsType: type,
+    interTilePartialsType: type,
+    availableMemoryProportion: v.optional(
+      v.pipe(v.number(proportion), v.minValue(0, proportion), v.maxValue(1, proportion)),
+      0.6,
+    ),
+    constraints: v.optional(constraintsSchema(), {}),
+    disableTransformations: flag(false),
+    use128BitConvUnitLoad: flag(false),
+    enableMultiStageReduce: flag(true),
+    enableFastReduce: flag(false),
+    enableConvDithering: flag(false),
+    remapOutputTensor: flag(true),
+    costModel: v.optional(v.picklist(["published", "corrected"]), "published"),
+    methods: v.optional(v.array(v.custom<UserMethod>(isMethod, "a method with name, groupings() and cycles()")), []),
+  });
+}
+
+/** Checks a user's options, refusing unknown keys, and fills in the defaults. */
+export function resolveOptions(options: ConvOptions = {}): FullConvOptions {
+  const given = parseOrThrow(optionsSchema(), options, "options");
+  const phaseOfPass = {
+    forward: "none",
+    inputGradient: "training-backward",
+    weightGradient: "training-weight-update",
+  } as const;
+  return { ...given, phase: given.phase ?? phaseOfPass[given.pass] };
+}
