@@ -1,1 +1,1 @@
-export {};
+export { roundTo } from "./rounding.js";
