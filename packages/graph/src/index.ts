@@ -1,1 +1,18 @@
-export {};
+export { denseStrides, product } from "./boxes.js";
+export {
+  type Codelet,
+  defineCodelet,
+  type FieldLayout,
+  type FieldShape,
+  type FieldSpec,
+  type VertexView,
+} from "./codelet.js";
+export { type Footprint, footprint, forEachRun, overlaps, stridedFootprint } from "./footprint.js";
+export { Graph, type GraphOptions, type VariableOptions } from "./graph.js";
+export { NO_TILE, type Region, regionAt, type VariableMapping } from "./mapping.js";
+export { type Transfer, type TransferEnd, transfers } from "./pairing.js";
+export { copy, createLoop, execute, type Program, repeat, sequence } from "./program.js";
+export type { Mode, Span } from "./span.js";
+export { type ElementFormat, type StridedView, Tensor } from "./tensor.js";
+export type { Advance, Box, Lifetime, Loop, Variable } from "./variable.js";
+export type { ComputeSet, Vertex } from "./vertex.js";

@@ -1,0 +1,180 @@
+import { type BackendName, detectHost } from "@tileconv/jit";
+import { type ElementType, type QuarterFormat, resolveTarget, type Target, type TargetOptions } from "@tileconv/target";
+import { product } from "./boxes.js";
+import type { Codelet } from "./codelet.js";
+import { footprint } from "./footprint.js";
+import { MappingBuilder, NO_TILE, type Region, tensorRegions, type VariableMapping } from "./mapping.js";
+import type { Program } from "./program.js";
+import { Tensor } from "./tensor.js";
+import type { Lifetime, Variable } from "./variable.js";
+import { type ComputeSet, contractFault, type Vertex } from "./vertex.js";
+
+export interface GraphOptions extends TargetOptions {
+  /** The back end that will run the graph. On the host it decides the vector width that plans are made for. */
+  readonly backend?: BackendName | "auto";
+}
+
+export interface VariableOptions {
+  readonly name: string;
+  readonly shape: readonly number[];
+  /** The default is float. */
+  readonly type?: ElementType;
+  /** For quarter; the default is F143 with scale 0. */
+  readonly quarter?: QuarterFormat;
+  /** The default is `"temporary"`, or `"persistent"` if there is `data`. */
+  readonly lifetime?: Lifetime;
+  /** The first value, in row-major order. It is read, and rounded to the type, when the graph is compiled. */
+  readonly data?: Float32Array;
+  /** Maps the whole variable to one tile. */
+  readonly tile?: number;
+}
+
+/**
+ * Variables, their tiles, and the vertices that work on them. A graph describes; `@tileconv/engine` runs.
+ * On a chip every element that is used needs a tile. The host's threads share memory, so it needs no mappings.
+ */
+export class Graph {
+  readonly target: Target;
+  readonly backend: BackendName | "auto";
+  readonly #mappings = new Map<Variable, MappingBuilder>();
+  readonly #vertices = new Map<ComputeSet, Vertex[]>();
+  readonly #inputs = new Map<string, Tensor>();
+  readonly #outputs = new Map<string, Tensor>();
+  readonly #setup: Program[] = [];
+
+  constructor(options: GraphOptions = {}) {
+    this.backend = options.backend ?? "auto";
+    const onHost = (options.target ?? "host") === "host";
+    this.target = resolveTarget(options, onHost ? detectHost(this.backend) : undefined);
+  }
+
+  get tiles(): number {
+    return this.target.tiles;
+  }
+
+  /** What each run takes from its caller. */
+  get inputs(): ReadonlyMap<string, Tensor> {
+    return this.#inputs;
+  }
+
+  /** What each run gives back. */
+  get outputs(): ReadonlyMap<string, Tensor> {
+    return this.#outputs;
+  }
+
+  /** The programs that run once, in order, when the graph is compiled. */
+  get setup(): readonly Program[] {
+    return this.#setup;
+  }
+
+  addVariable(options: VariableOptions): Tensor {
+    const { name, shape, type = "float", data, lifetime = data ? "persistent" : "temporary" } = options;
+    const elements = product(shape);
+    if (!shape.every((size) => Number.isInteger(size) && size >= 0) || !Number.isSafeInteger(elements)) {
+      throw new RangeError(`variable "${name}" has shape [${shape}], but sizes must be whole numbers, 0 or more`);
+    }
+    if (data && (data.length !== elements || lifetime === "temporary")) {
+      const needs = lifetime === "temporary" ? "a temporary takes none" : `its shape [${shape}] needs ${elements}`;
+      throw new RangeError(`variable "${name}" got ${data.length} values, but ${needs}`);
+    }
+    const quarter = type === "quarter" ? (options.quarter ?? { format: "F143", scale: 0 }) : undefined;
+    const tile = options.tile === undefined ? NO_TILE : this.#checkTile(`variable "${name}"`, options.tile);
+    const variable: Variable = { name, type, quarter, elements, lifetime, data };
+    this.#mappings.set(
+      variable,
+      new MappingBuilder({ bounds: Float64Array.of(0, elements), tiles: Int32Array.of(tile) }),
+    );
+    return Tensor.of(variable, shape);
+  }
+
+  /** A variable that keeps its `data`, or what a setup program writes to it. */
+  addConstant(options: Omit<VariableOptions, "lifetime">): Tensor {
+    return this.addVariable({ ...options, lifetime: "constant" });
+  }
+
+  /** Puts a view's elements on a tile, wherever they were before. */
+  setTileMapping(tensor: Tensor, tile: number): void {
+    this.#checkTile("a mapping", tile);
+    for (const box of tensor.boxes) if (box.variable) this.#mappingOf(box.variable).assign(footprint(box), tile);
+  }
+
+  /** Spreads a tensor evenly over the tiles in row-major order, in whole grains. */
+  mapLinearly(tensor: Tensor, { grainElems = 1, minElemsPerTile = 1 } = {}): void {
+    const flat = tensor.flatten();
+    const least = Math.max(Math.ceil(flat.elements / this.tiles), minElemsPerTile);
+    const share = Math.ceil(least / grainElems) * grainElems;
+    for (let tile = 0; tile * share < flat.elements; tile++) {
+      this.setTileMapping(flat.slice(0, tile * share, Math.min(flat.elements, (tile + 1) * share)), tile);
+    }
+  }
+
+  /** The tiles of a view's elements, in its row-major order. A view in the order of its storage has fewest regions. */
+  getTileMapping(tensor: Tensor): Region[] {
+    return tensorRegions(tensor, (variable) => this.variableMapping(variable));
+  }
+
+  variableMapping(variable: Variable): VariableMapping {
+    return this.#mappingOf(variable).resolve();
+  }
+
+  addComputeSet(name: string): ComputeSet {
+    const vertices: Vertex[] = [];
+    const computeSet = { name, vertices };
+    this.#vertices.set(computeSet, vertices);
+    return computeSet;
+  }
+
+  /** Adds a vertex, or throws if its fields break its codelet's contract. */
+  addVertex<Params>(
+    computeSet: ComputeSet,
+    args: { codelet: Codelet<Params>; tile: number; fields: Record<string, Tensor | undefined>; params?: Params },
+  ): void {
+    const { codelet, tile, params } = args;
+    const culprit = `vertex ${codelet.name} of compute set "${computeSet.name}"`;
+    const vertices = this.#vertices.get(computeSet);
+    if (!vertices) throw new Error(`${culprit}: the compute set belongs to another graph`);
+    this.#checkTile(culprit, tile);
+    const fields: Record<string, Tensor> = {};
+    for (const [name, tensor] of Object.entries(args.fields)) if (tensor !== undefined) fields[name] = tensor;
+    const specs = typeof codelet.fields === "function" ? codelet.fields(params as Params) : codelet.fields;
+    const vertex: Vertex = { codelet, tile, params, fields, specs };
+    const fault = contractFault(vertex);
+    if (fault) throw new Error(`${culprit}, on tile ${tile}: ${fault}`);
+    vertices.push(vertex);
+  }
+
+  /** Names a tensor that `run` fills. A whole variable is filled fastest. */
+  addInput(name: string, tensor: Tensor): void {
+    if (tensor.boxes.some(({ variable }) => !variable || variable.lifetime === "constant")) {
+      throw new Error(`input "${name}" is ${tensor}, but an input can include neither padding nor constants`);
+    }
+    addNamed(this.#inputs, "input", name, tensor);
+  }
+
+  /** Names a tensor that `run` returns. A whole variable is read fastest. */
+  addOutput(name: string, tensor: Tensor): void {
+    addNamed(this.#outputs, "output", name, tensor);
+  }
+
+  /** Adds a program that fills constants, such as packed weights. What only setup programs use is freed after them. */
+  addSetup(program: Program): void {
+    this.#setup.push(program);
+  }
+
+  #mappingOf(variable: Variable): MappingBuilder {
+    const mapping = this.#mappings.get(variable);
+    if (!mapping) throw new Error(`variable "${variable.name}" belongs to another graph`);
+    return mapping;
+  }
+
+  #checkTile(culprit: string, tile: number): number {
+    if (Number.isInteger(tile) && tile >= 0 && tile < this.tiles) return tile;
+    throw new RangeError(`${culprit} is on tile ${tile}, but the target has tiles 0 to ${this.tiles - 1}`);
+  }
+}
+
+function addNamed(named: Map<string, Tensor>, role: string, name: string, tensor: Tensor): void {
+  if (named.has(name)) throw new Error(`the graph already has an ${role} named "${name}"`);
+  if (tensor.boxes.some((box) => box.advances.length > 0)) throw new Error(`${role} "${name}" cannot follow a loop`);
+  named.set(name, tensor);
+}

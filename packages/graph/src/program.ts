@@ -1,0 +1,42 @@
+import { sameFormat, type Tensor } from "./tensor.js";
+import type { Loop } from "./variable.js";
+import type { ComputeSet } from "./vertex.js";
+
+/** Steps in order. The engine may overlap steps that share no data. */
+export type Program =
+  | { readonly kind: "sequence"; readonly steps: readonly Program[] }
+  | { readonly kind: "execute"; readonly computeSet: ComputeSet }
+  | { readonly kind: "copy"; readonly name: string; readonly from: Tensor; readonly to: Tensor; readonly tile?: number }
+  | { readonly kind: "repeat"; readonly loop: Loop; readonly body: Program };
+
+export function sequence(steps: readonly Program[]): Program {
+  return { kind: "sequence", steps: [...steps] };
+}
+
+export function execute(computeSet: ComputeSet): Program {
+  return { kind: "execute", computeSet };
+}
+
+/**
+ * Copies between tensors of one shape and type that share no element. On a chip this is exchange. On the host the
+ * threads share a large copy, unless `tile` names the one that does it.
+ */
+export function copy(args: { from: Tensor; to: Tensor; name?: string; tile?: number }): Program {
+  const { from, to, name = "copy", tile } = args;
+  if (`${from.shape}` !== `${to.shape}` || !sameFormat(from, to)) {
+    throw new RangeError(`"${name}" copies ${from} to ${to}, but their shapes and types must be equal`);
+  }
+  if (to.boxes.some((box) => !box.variable)) throw new RangeError(`"${name}" writes ${to}, which includes padding`);
+  return { kind: "copy", name, from, to, tile };
+}
+
+/** A counter for `Tensor.at` and `repeat`. */
+export function createLoop(count: number): Loop {
+  if (Number.isInteger(count) && count >= 0 && count < 2 ** 31) return { count };
+  throw new RangeError(`a loop has ${count} trips, but takes a whole number from 0 to 2^31 − 1`);
+}
+
+/** Runs `body` once for each trip. Views made with `tensor.at(loop)` advance from trip to trip. */
+export function repeat(loop: Loop | number, body: Program): Program {
+  return { kind: "repeat", loop: typeof loop === "number" ? createLoop(loop) : loop, body };
+}

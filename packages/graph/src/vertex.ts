@@ -1,0 +1,42 @@
+import type { Codelet, FieldSpec } from "./codelet.js";
+import { Tensor } from "./tensor.js";
+
+/** A codelet on a tile, connected to tensors. */
+export interface Vertex {
+  readonly codelet: Codelet;
+  readonly tile: number;
+  readonly params: unknown;
+  readonly fields: Readonly<Record<string, Tensor>>;
+  /** What the codelet asks of each field. */
+  readonly specs: Readonly<Record<string, FieldSpec>>;
+}
+
+/** Vertices that may run at the same time: none writes an element that another reads or writes. */
+export interface ComputeSet {
+  readonly name: string;
+  readonly vertices: readonly Vertex[];
+}
+
+function fieldFault(tensor: Tensor | undefined, spec: FieldSpec): string | undefined {
+  if (tensor === undefined) return spec.optional ? undefined : "is missing";
+  if (!(tensor instanceof Tensor)) return "is not a tensor";
+  if (spec.types && !spec.types.includes(tensor.type)) return `is ${tensor}, but must be ${spec.types.join(" or ")}`;
+  if (spec.rank !== undefined && tensor.rank !== spec.rank) return `is ${tensor}, but must have ${spec.rank} axes`;
+  if (spec.access !== "read" && tensor.boxes.some((box) => !box.variable)) {
+    return `is written, but ${tensor} includes padding`;
+  }
+  return undefined;
+}
+
+/** How a vertex breaks its codelet's contract, if it does. */
+export function contractFault(vertex: Vertex): string | undefined {
+  const { fields, specs } = vertex;
+  for (const name in fields) {
+    if (!Object.hasOwn(specs, name)) return `it has no field "${name}", only ${Object.keys(specs).join(", ")}`;
+  }
+  for (const name in specs) {
+    const fault = fieldFault(fields[name], specs[name]);
+    if (fault) return `field "${name}" ${fault}`;
+  }
+  return vertex.codelet.check?.(vertex);
+}
