@@ -1,1 +1,7 @@
-export {};
+export {
+  type ReferenceResult,
+  referenceConv,
+  referenceInputGradient,
+  referenceWeightGradient,
+  relativeError,
+} from "./reference.js";

@@ -1,5 +1,8 @@
 export { canonicalize, isZeroConvolution, usefulMacs } from "./algebra/canonical.js";
 export { inputGradientParams, passParams, weightGradientParams } from "./algebra/gradients.js";
+export { iteratePartitionParallel, type PartIndex, serialStepParams, tileOfPart } from "./algebra/partition.js";
+export { type ConvSlice, type IndexRange, type SubConvolution, subConvolution } from "./algebra/sub-convolution.js";
+export { type AppliedStep, type TransformStep, transformSteps } from "./algebra/transforms.js";
 export type { Plan } from "./any-plan.js";
 export type { MethodContext, TileShare, UserMethod } from "./chip/method.js";
 export {
