@@ -7,3 +7,6 @@ ignoredBuiltDependencies:
   - esbuild
   - koffi
   - sharp
+# The examples read this model's weights and need none of its runtime.
+overrides:
+  "@upscalerjs/esrgan-medium>@tensorflow/tfjs": "-"

@@ -1,0 +1,65 @@
+import type { Answer, EngineSpec } from "./engines/engine.js";
+import { difference } from "./statistics.js";
+import { TaskProcess } from "./task-process.js";
+import { bestOfRounds } from "./timing.js";
+import type { Workload } from "./workloads.js";
+
+/** Slow workloads get fewer rounds, but at least two, to fit in about this time. */
+const BUDGET_MS = 12_000;
+
+export interface Contestant {
+  readonly label: string;
+  readonly engine: EngineSpec;
+  readonly workload: Workload;
+  readonly path: string;
+}
+
+export interface Timing {
+  readonly label: string;
+  readonly ms: number;
+  readonly loadMs: number;
+  /** From the answer of the first contestant with the same workload. */
+  readonly error: number;
+}
+
+/** The error of the worst output. Throws if it is past `tolerance`. */
+export function checkAnswer(actual: Answer, expected: Answer, tolerance: number): number {
+  const errors = Object.entries(expected).map(([name, values]) => {
+    const error = name in actual ? difference(actual[name], values) : Number.NaN;
+    if (!(error <= tolerance)) throw new Error(`output ${name} is off by ${error}, and ${tolerance} is allowed`);
+    return error;
+  });
+  return Math.max(...errors);
+}
+
+/** Loads each contestant in a process of its own, checks that their answers agree, then times them in turn. */
+export async function runContest(
+  contestants: readonly Contestant[],
+  { rounds, node }: { rounds: number; node?: string },
+): Promise<Timing[]> {
+  const processes: TaskProcess<"contestant">[] = [];
+  const expected = new Map<Workload, Answer>();
+  const enter = async ({ label, ...job }: Contestant) => {
+    const tasks = new TaskProcess("contestant", node);
+    processes.push(tasks);
+    const { answer, ...times } = await tasks.call("load", job);
+    const reference = expected.get(job.workload) ?? answer;
+    expected.set(job.workload, reference);
+    return { label, ...times, error: checkAnswer(answer, reference, job.workload.tolerance) };
+  };
+  try {
+    const entries = [];
+    for (const contestant of contestants) {
+      const blame = (error: Error): never => {
+        throw new Error(`${contestant.label}: ${error.message}`);
+      };
+      entries.push(await enter(contestant).catch(blame));
+    }
+    const roundMs = entries.reduce((sum, { firstRunMs }) => sum + firstRunMs, 0);
+    const turns = processes.map((tasks) => () => tasks.call("turn"));
+    const best = await bestOfRounds(turns, Math.min(rounds, Math.max(2, Math.floor(BUDGET_MS / roundMs))));
+    return entries.map(({ label, loadMs, error }, index) => ({ label, ms: best[index], loadMs, error }));
+  } finally {
+    await Promise.all(processes.map((tasks) => tasks.stop()));
+  }
+}

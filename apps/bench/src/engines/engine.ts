@@ -1,0 +1,32 @@
+import type { BackendName } from "@tileconv/jit";
+import { elementCount, seededRandom, uniform } from "../random.js";
+import type { Workload } from "../workloads.js";
+
+export type EngineSpec = { readonly threads: number } & (
+  | { readonly kind: "tileconv"; readonly backend: BackendName }
+  | { readonly kind: "onnxruntime"; readonly build: "node" | "web" }
+  | { readonly kind: "tfjs" }
+);
+
+/** Outputs by name, in ONNX's axis order. */
+export type Answer = Record<string, Float32Array>;
+
+export interface LoadedModel {
+  /** What is timed: from a `Float32Array` of the caller's to new ones. */
+  run(): Promise<unknown>;
+  answer(): Promise<Answer>;
+}
+
+/** An engine whose own code is already in memory, so that only a model's loading is timed. */
+export type Loader = (bytes: Uint8Array, workload: Workload, input: Float32Array) => Promise<LoadedModel>;
+
+export function inputOf({ input }: Workload): Float32Array {
+  return uniform(seededRandom(7), elementCount(input.shape), input.signed ? -1 : 0, 1);
+}
+
+/** A model whose `run` gives `{ data }` for each output. */
+export function withAnswer(run: () => Promise<Record<string, { data: Float32Array }>>): LoadedModel {
+  const answer = async (): Promise<Answer> =>
+    Object.fromEntries(Object.entries(await run()).map(([name, { data }]) => [name, data]));
+  return { run, answer };
+}

@@ -1,0 +1,21 @@
+import { loadOnnxruntime } from "../peers.js";
+import { type Loader, withAnswer } from "./engine.js";
+
+export function onnxruntimeLoader({ build, threads }: { build: "node" | "web"; threads: number }): Loader {
+  const ort = loadOnnxruntime(build);
+  // The web build has one pool for all sessions, sized here; it lowers the figure if it cannot start threads.
+  ort.env.wasm.numThreads = threads;
+  const options = {
+    graphOptimizationLevel: "all",
+    intraOpNumThreads: threads,
+    interOpNumThreads: 1,
+    enableCpuMemArena: true,
+    enableMemPattern: true,
+    logSeverityLevel: 3,
+  };
+  return async (bytes, { input: { name, shape } }, input) => {
+    const session = await ort.InferenceSession.create(bytes, options);
+    if (ort.env.wasm.numThreads !== threads) throw new Error(`onnxruntime-web could not start ${threads} threads`);
+    return withAnswer(() => session.run({ [name]: new ort.Tensor("float32", input, shape) }));
+  };
+}

@@ -1,0 +1,19 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { availableBackends } from "@tileconv/jit";
+import { peerFile } from "./peers.js";
+
+const PEERS = ["onnxruntime-node", "onnxruntime-web", "@tensorflow/tfjs-backend-wasm"];
+
+/** What a reader needs to know of where figures were measured. */
+export function describeMachine(relaxedNode?: string): Record<string, string> {
+  const versionOf = (peer: string): string => JSON.parse(readFileSync(peerFile(peer, "package.json"), "utf8")).version;
+  return {
+    processor: `${cpus()[0].model.trim()}, ${availableParallelism()} threads`,
+    "back ends": availableBackends().join(", "),
+    node: process.version,
+    ...(relaxedNode && { "relaxed node": execFileSync(relaxedNode, ["--version"], { encoding: "utf8" }).trim() }),
+    ...Object.fromEntries(PEERS.map((peer) => [peer, versionOf(peer)])),
+  };
+}

@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+import { type Answer, type EngineSpec, inputOf, type LoadedModel, type Loader } from "../engines/engine.js";
+import { timed, timeTurn } from "../timing.js";
+import type { Workload } from "../workloads.js";
+
+let model: LoadedModel;
+
+async function loaderOf(engine: EngineSpec): Promise<Loader> {
+  if (engine.kind === "tileconv") return (await import("../engines/tileconv.js")).tileconvLoader(engine);
+  if (engine.kind === "onnxruntime") return (await import("../engines/onnxruntime.js")).onnxruntimeLoader(engine);
+  return (await import("../engines/tfjs.js")).tfjsLoader(engine);
+}
+
+/** Loads this process's one model and runs it once. */
+export async function load(job: {
+  engine: EngineSpec;
+  workload: Workload;
+  path: string;
+}): Promise<{ loadMs: number; firstRunMs: number; answer: Answer }> {
+  const loader = await loaderOf(job.engine);
+  const [bytes, input] = [readFileSync(job.path), inputOf(job.workload)];
+  const loading = await timed(() => loader(bytes, job.workload, input));
+  model = loading.result;
+  const first = await timed(model.answer);
+  return { loadMs: loading.ms, firstRunMs: first.ms, answer: first.result };
+}
+
+export function turn(): Promise<number> {
+  return timeTurn(model.run);
+}

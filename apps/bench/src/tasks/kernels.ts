@@ -1,0 +1,46 @@
+import type { BackendName } from "@tileconv/jit";
+import { type ConvOptions, type ConvParams, compileConv, tuneConv, usefulMacs } from "tileconv";
+import { multiplyAddLoop } from "../multiply-add-loop.js";
+import { randomOperands } from "../operands.js";
+import { bestOfRounds, timeTurn } from "../timing.js";
+
+interface Job {
+  readonly params: ConvParams;
+  readonly backend: BackendName;
+  readonly rounds: number;
+}
+
+const direct = { threads: 1, constraints: { method: "direct" } } satisfies ConvOptions;
+
+/** The rate of a direct convolution and of bare multiply-adds, timed in turn. */
+export async function directRate({ params, backend, rounds }: Job): Promise<{ gflops: number; peakGflops: number }> {
+  const { input, weights, outputGradient: into } = randomOperands(params);
+  const conv = await compileConv(params, { ...direct, backend, weights, layout: "channels-last" });
+  const peak = await multiplyAddLoop(backend);
+  const turns = [() => conv.run({ input }, { into }), peak.run].map((run) => () => timeTurn(run));
+  const [convMs, peakMs] = await bestOfRounds(turns, rounds);
+  conv.dispose();
+  return { gflops: (2 * usefulMacs(params)) / convMs / 1e6, peakGflops: peak.flops / peakMs / 1e6 };
+}
+
+/** Milliseconds for the direct forward pass and each gradient. Weights are given at run time, as in training. */
+export async function passTimes({ params, backend, rounds }: Job): Promise<number[]> {
+  const { input, weights, outputGradient } = randomOperands(params);
+  const forward = await compileConv(params, { ...direct, backend });
+  const backward = await compileConv(params, { threads: 1, backend, pass: "inputGradient" });
+  const update = await compileConv(params, { threads: 1, backend, pass: "weightGradient" });
+  const turns = [
+    () => forward.run({ input, weights }),
+    () => backward.run({ outputGradient, weights }),
+    () => update.run({ outputGradient, input }),
+  ].map((run) => () => timeTurn(run));
+  const times = await bestOfRounds(turns, rounds);
+  for (const conv of [forward, backward, update]) conv.dispose();
+  return times;
+}
+
+/** Milliseconds for the planner's best candidates, its own choice first. */
+export async function candidateTimes({ params, backend }: Omit<Job, "rounds">): Promise<number[]> {
+  const candidates = await tuneConv(params, { backend, threads: 1, layout: "channels-last" });
+  return candidates.map(({ milliseconds }) => milliseconds);
+}

@@ -1,0 +1,57 @@
+import type { Profile } from "@tileconv/engine";
+import type { ConvParams, Plan } from "@tileconv/planner";
+import type { ElementType, Target } from "@tileconv/target";
+
+/** What is known of one layer besides its steps. */
+export interface ReportLayer {
+  readonly name: string;
+  /** The layer's own profile, when each layer was profiled alone, as those of a table are. */
+  readonly profile?: Profile;
+  /** Shown for a layer without `params`: "pool", say. */
+  readonly kind?: string;
+  readonly params?: ConvParams;
+  /** Useful multiply-accumulates of all the passes profiled. The default is one pass over `params`. */
+  readonly macs?: number;
+  /** The layer's plan, or its plans by the name of their pass. */
+  readonly plan?: Plan;
+  readonly plans?: Readonly<Record<string, Plan>>;
+}
+
+/** A network, or a list of layers, on one target. Profiles made with `detail` give the tile-by-tile views. */
+export interface ReportRun {
+  /** Tells the two runs of a comparison apart. The default is the target's name. */
+  readonly name?: string;
+  readonly target: Target;
+  /** One profile of everything, whose steps are named `layer/stage`. Without it, every layer needs its own. */
+  readonly profile?: Profile;
+  readonly layers?: readonly ReportLayer[];
+  /** The types whose peak rate the run is held against. By default, those of each layer's `params` and plan. */
+  readonly types?: { readonly inputType: ElementType; readonly partialsType: ElementType };
+}
+
+/** The totals at one value of the field that a sweep varies. */
+export interface SweepPoint {
+  readonly value: number | string;
+  readonly seconds: number;
+  readonly cycles: number;
+  readonly maxTileBytes: number;
+  /** The memory that a tile has at this point. */
+  readonly tileMemoryBytes: number;
+  readonly computeCycles?: number;
+  readonly exchangeCycles?: number;
+  readonly syncCycles?: number;
+}
+
+export interface Sweep {
+  readonly field: string;
+  readonly points: readonly SweepPoint[];
+}
+
+/** What a report shows. It needs a run or a sweep. */
+export interface Report {
+  readonly title: string;
+  readonly run?: ReportRun;
+  /** A second run, set beside the first; layers are matched by name. */
+  readonly baseline?: ReportRun;
+  readonly sweeps?: readonly Sweep[];
+}
