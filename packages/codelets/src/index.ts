@@ -1,1 +1,18 @@
+export { emitExpression } from "./expression/emit.js";
+export {
+  type BinaryOp,
+  constantExpression,
+  constantValue,
+  type ElementwiseOp,
+  type Expression,
+  expressionSize,
+  substituteOperands,
+  type UnaryOp,
+} from "./expression/expression.js";
+export { expressionCost, operandCount } from "./expression/operators.js";
+export type { ReduceOp } from "./layers/fold.js";
+export { type MapParams, mapCodelet } from "./layers/map.js";
+export { type PoolAxis, type PoolParams, poolCodelet } from "./layers/pool.js";
+export { reduceAxesCodelet } from "./layers/reduce-axes.js";
+export { type ResampleParams, type Resampling, resampleCodelet } from "./layers/resample.js";
 export { roundTo } from "./rounding.js";

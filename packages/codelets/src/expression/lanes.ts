@@ -1,0 +1,24 @@
+import type { KernelBuilder, Vector } from "@tileconv/jit";
+
+const SIGN_BIT = 0x8000_0000;
+
+export const magnitude = (k: KernelBuilder, x: Vector): Vector => k.andNot(x, k.constantBits(SIGN_BIT));
+
+export const signOf = (k: KernelBuilder, x: Vector): Vector => k.and(x, k.constantBits(SIGN_BIT));
+
+export const negated = (k: KernelBuilder, x: Vector): Vector => k.xor(x, k.constantBits(SIGN_BIT));
+
+/** Holds `x` within limits, and keeps a NaN. */
+export function clamp(k: KernelBuilder, x: Vector, lowest: number, highest: number): Vector {
+  return k.min(k.constant(highest), k.max(k.constant(lowest), x));
+}
+
+/** `min` or `max` that keeps a NaN from either side. The instruction drops one in `a`; a lane of all ones is a NaN. */
+export function extreme(k: KernelBuilder, op: "min" | "max", a: Vector, b: Vector): Vector {
+  return k.or(k[op](a, b), k.compare("ne", a, a));
+}
+
+/** A polynomial by Horner's rule, from its constant term up. */
+export function polynomial(k: KernelBuilder, x: Vector, coefficients: readonly number[]): Vector {
+  return coefficients.map((c) => k.constant(c)).reduceRight((sum, c) => k.mulAdd(sum, x, c));
+}

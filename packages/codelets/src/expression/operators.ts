@@ -1,0 +1,64 @@
+import type { Comparison, KernelBuilder, Vector } from "@tileconv/jit";
+import { roundTo } from "../rounding.js";
+import { erf, exp, expm1, sigmoid, tanh } from "./exponential.js";
+import type { ElementwiseOp, Expression } from "./expression.js";
+import { extreme, magnitude, negated } from "./lanes.js";
+import { log, pow, softplus } from "./logarithm.js";
+
+type Emit = (k: KernelBuilder, a: Vector, b: Vector, c: Vector) => Vector;
+
+const truth = (k: KernelBuilder, comparison: Comparison, a: Vector, b: Vector): Vector =>
+  k.and(k.compare(comparison, a, b), k.constant(1));
+
+/** Each function's operands, its rough cost in simple vector operations, and its code. */
+export const OPERATORS: Readonly<Record<ElementwiseOp, readonly [operands: number, cost: number, emit: Emit]>> = {
+  neg: [1, 1, negated],
+  abs: [1, 1, magnitude],
+  sqrt: [1, 6, (k, a) => k.sqrt(a)],
+  floor: [1, 1, (k, a) => k.floor(a)],
+  ceil: [1, 1, (k, a) => k.ceil(a)],
+  trunc: [1, 1, (k, a) => k.trunc(a)],
+  round: [1, 1, (k, a) => k.nearest(a)],
+  roundToHalf: [1, 8, (k, a) => roundTo(k, a, "half")],
+  relu: [1, 1, (k, a) => k.max(k.constant(0), a)],
+  exp: [1, 20, exp],
+  expm1: [1, 20, expm1],
+  log: [1, 30, log],
+  erf: [1, 35, erf],
+  tanh: [1, 25, tanh],
+  sigmoid: [1, 25, sigmoid],
+  softplus: [1, 50, softplus],
+  add: [2, 1, (k, a, b) => k.add(a, b)],
+  sub: [2, 1, (k, a, b) => k.sub(a, b)],
+  mul: [2, 1, (k, a, b) => k.mul(a, b)],
+  div: [2, 6, (k, a, b) => k.div(a, b)],
+  min: [2, 1, (k, a, b) => extreme(k, "min", a, b)],
+  max: [2, 1, (k, a, b) => extreme(k, "max", a, b)],
+  pow: [2, 50, pow],
+  prelu: [2, 3, (k, a, b) => k.select(k.compare("lt", a, k.constant(0)), k.mul(a, b), a)],
+  equal: [2, 2, (k, a, b) => truth(k, "eq", a, b)],
+  less: [2, 2, (k, a, b) => truth(k, "lt", a, b)],
+  lessOrEqual: [2, 2, (k, a, b) => truth(k, "le", a, b)],
+  greater: [2, 2, (k, a, b) => truth(k, "gt", a, b)],
+  greaterOrEqual: [2, 2, (k, a, b) => truth(k, "ge", a, b)],
+  where: [3, 2, (k, condition, a, b) => k.select(k.compare("ne", condition, k.constant(0)), a, b)],
+};
+
+/** How many operands a function takes, or `undefined` if there is none of that name. */
+export function operandCount(op: string): number | undefined {
+  return Object.hasOwn(OPERATORS, op) ? OPERATORS[op as ElementwiseOp][0] : undefined;
+}
+
+/** Roughly how many simple vector operations an expression takes. */
+export function expressionCost(expression: Expression): number {
+  const seen = new Map<string, number>();
+  let cost = 0;
+  const visit = (node: Expression): number => {
+    const key = "args" in node ? `${node.op} ${node.args.map(visit)}` : JSON.stringify(node);
+    if (!seen.has(key) && "args" in node) cost += OPERATORS[node.op][1];
+    if (!seen.has(key)) seen.set(key, seen.size);
+    return seen.get(key) as number;
+  };
+  visit(expression);
+  return cost;
+}

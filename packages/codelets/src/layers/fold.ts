@@ -1,0 +1,149 @@
+import type { ElementFormat } from "@tileconv/graph";
+import type { KernelBuilder, Pointer, Vector } from "@tileconv/jit";
+import { extreme } from "../expression/lanes.js";
+import { roundTo } from "../rounding.js";
+import {
+  type Axis,
+  cheapest,
+  coverAxis,
+  loadRun,
+  type Run,
+  runCost,
+  simplifyAxes,
+  singleAxis,
+  storeRun,
+  usefulLanes,
+  walkAxes,
+} from "./loops.js";
+
+/** How terms are combined. `min` and `max` keep a NaN. */
+export type ReduceOp = "sum" | "sumOfSquares" | "min" | "max";
+
+/** Combines a box of terms into each element of an output. Strides are the output's, then the input's. */
+export interface Fold {
+  readonly op: ReduceOp;
+  readonly output: Pointer;
+  readonly input: Pointer;
+  readonly kept: readonly Axis[];
+  readonly folded: readonly Axis[];
+  /** Multiplies each result. */
+  readonly scale?: number;
+  readonly format: ElementFormat;
+}
+
+/** Up to this many terms are spelled out; more are looped over. */
+const MAX_UNROLLED_TERMS = 16;
+/** A longer sum is taken in stages, so that its rounding error stays that of a short one. */
+const MAX_STAGE_TERMS = 128;
+/** Results in progress at once: enough to hide the latency of an addition. */
+const CHAINS = 4;
+
+const IDENTITY = { sum: 0, sumOfSquares: 0, min: Number.POSITIVE_INFINITY, max: Number.NEGATIVE_INFINITY };
+
+const termCount = (axes: readonly Axis[]): number => axes.reduce((terms, axis) => terms * axis.count, 1);
+
+function combine(k: KernelBuilder, op: ReduceOp, total: Vector, term: Vector): Vector {
+  return op === "min" || op === "max" ? extreme(k, op, term, total) : k.add(total, term);
+}
+
+/** Reads one term for each chain, `offset` from the input pointer. */
+type ReadTerms = (offset: number) => Vector[];
+
+/** Each chain's result over a box of `axes`. */
+function foldBox(k: KernelBuilder, fold: Fold, axes: readonly Axis[], chains: number, read: ReadTerms): Vector[] {
+  const merge = (a: Vector[], b: Vector[]) => a.map((total, chain) => combine(k, fold.op, total, b[chain]));
+  const identities = Array.from({ length: chains }, () => k.constant(IDENTITY[fold.op]));
+  const visit = (rest: readonly Axis[], offset: number): Vector[] => {
+    if (rest.length === 0) return read(offset);
+    const [{ count, strides }, ...inner] = rest;
+    if (termCount(rest) <= MAX_UNROLLED_TERMS) {
+      let totals = visit(inner, offset);
+      for (let i = 1; i < count; i++) totals = merge(totals, visit(inner, offset + i * strides[1]));
+      return totals;
+    }
+    if (count > MAX_STAGE_TERMS) {
+      const stages = Math.floor(count / MAX_STAGE_TERMS);
+      const staged = { count: stages, strides: strides.map((stride) => stride * MAX_STAGE_TERMS) };
+      const totals = visit([staged, { count: MAX_STAGE_TERMS, strides }, ...inner], offset);
+      const left = count % MAX_STAGE_TERMS;
+      return left
+        ? merge(totals, visit([{ count: left, strides }, ...inner], offset + (count - left) * strides[1]))
+        : totals;
+    }
+    if (count === 1) return visit(inner, offset);
+    const totals = identities.map((identity) => k.variable(identity));
+    k.walk(count, [[fold.input, strides[1]]], () => {
+      for (const [chain, total] of merge(totals, visit(inner, offset)).entries()) k.assign(totals[chain], total);
+    });
+    return totals;
+  };
+  return termCount(axes) === 0 ? identities : visit(axes, 0);
+}
+
+const asTerm = (k: KernelBuilder, { op }: Fold, x: Vector): Vector => (op === "sumOfSquares" ? k.mul(x, x) : x);
+
+function finish(k: KernelBuilder, { scale = 1, format }: Fold, total: Vector): Vector {
+  return roundTo(k, scale === 1 ? total : k.mul(total, k.constant(scale)), format.type, format.quarter);
+}
+
+/** Each lane works on a result of its own. */
+function foldBesideLanes(k: KernelBuilder, fold: Fold, along: Axis): void {
+  const pointers = [fold.output, fold.input];
+  const emitRuns = (runs: readonly Run[]) => {
+    const read: ReadTerms = (offset) =>
+      runs.map((run) => asTerm(k, fold, loadRun(k, fold.input, along.strides[1], run, offset)));
+    for (const [chain, total] of foldBox(k, fold, fold.folded, runs.length, read).entries()) {
+      storeRun(k, fold.output, along.strides[0], runs[chain], finish(k, fold, total));
+    }
+  };
+  const block = along.strides.every((stride) => stride === 1) ? CHAINS : 1;
+  const others = fold.kept.filter((axis) => axis !== along);
+  walkAxes(k, pointers, others, () => coverAxis(k, pointers, along, { block }, emitRuns));
+}
+
+/** The lanes share one result, and are combined at the end. `along` is contiguous and at least a vector long. */
+function foldWithinLanes(k: KernelBuilder, fold: Fold, along: Axis): void {
+  const { op, input } = fold;
+  const outer = fold.folded.filter((axis) => axis !== along);
+  const summing = op === "sum" || op === "sumOfSquares";
+  // A sum's last vector is filled with zeros; an extreme's overlaps the one before.
+  const load = (at: number, offset: number) =>
+    summing
+      ? k.load(input, offset + at, Math.min(k.lanes, along.count - at))
+      : k.load(input, offset + Math.min(at, along.count - k.lanes));
+  const part = (from: number, chains: number, trips: number): Vector[] =>
+    foldBox(k, fold, [...outer, { count: trips, strides: [0, chains * k.lanes] }], chains, (offset) =>
+      Array.from({ length: chains }, (_, chain) => asTerm(k, fold, load(from + chain * k.lanes, offset))),
+    );
+  walkAxes(k, [fold.output, input], fold.kept, () => {
+    const trips = Math.floor(along.count / (CHAINS * k.lanes));
+    const done = trips * CHAINS * k.lanes;
+    const parts = [
+      ...(trips ? part(0, CHAINS, trips) : []),
+      ...part(done, Math.ceil((along.count - done) / k.lanes), 1),
+    ];
+    const lanes = parts.reduce((total, term) => combine(k, op, total, term));
+    const total = k.reduceLanes(summing ? "add" : op, lanes);
+    const anyNaN = k.compare(
+      "gt",
+      k.reduceLanes("max", k.and(k.compare("ne", lanes, lanes), k.constant(1))),
+      k.constant(0),
+    );
+    k.store(fold.output, 0, finish(k, fold, summing ? total : k.or(total, anyNaN)), 1);
+  });
+}
+
+/** Emits a fold, with its vectors along whichever axis takes fewest instructions. */
+export function emitFold(k: KernelBuilder, given: Fold): void {
+  const fold = { ...given, kept: simplifyAxes(given.kept), folded: simplifyAxes(given.folded, 1) };
+  const terms = termCount(fold.folded);
+  const cost = (axis: Axis) => {
+    const [store, load] = axis.strides.map((stride) => runCost(stride, Math.min(axis.count, k.lanes)));
+    return (store + terms * (load + 1)) / usefulLanes(k, axis);
+  };
+  const kept = cheapest([...fold.kept.toReversed(), singleAxis(2)], cost);
+  const within = fold.folded.find((axis) => axis.strides[1] === 1 && axis.count >= k.lanes);
+  if (within && (2 * terms) / usefulLanes(k, within) + 2 * Math.log2(k.lanes) < cost(kept))
+    foldWithinLanes(k, fold, within);
+  else foldBesideLanes(k, fold, kept);
+}

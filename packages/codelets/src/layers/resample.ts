@@ -1,0 +1,88 @@
+import type { Codelet } from "@tileconv/graph";
+import { roundTo } from "../rounding.js";
+import { streamingCycles } from "./cycles.js";
+import {
+  type Axis,
+  cheapest,
+  coverAxis,
+  loadRun,
+  type Run,
+  runCost,
+  simplifyAxes,
+  singleAxis,
+  storeRun,
+  usefulLanes,
+  walkAxes,
+} from "./loops.js";
+
+/** Output `i` is the sum over `t` of `weights[i·taps + t]` times input `indices[i·taps + t]`. */
+export interface Resampling {
+  readonly taps: number;
+  readonly indices: Int32Array;
+  /** Absent if there is one tap, which is copied. */
+  readonly weights?: Float32Array;
+}
+
+/** The indices of a `Resampling` along one axis. Its weights are the field `weights`, of shape `[outputs, taps]`. */
+export interface ResampleParams {
+  readonly axis: number;
+  readonly taps: number;
+  readonly indices: readonly number[];
+}
+
+/** Gathers or interpolates along one axis, from a table. Its vectors lie along another axis. */
+export const resampleCodelet: Codelet<ResampleParams> = {
+  name: "resample",
+  fields: {
+    in: { access: "read", layout: "any" },
+    weights: { access: "read", layout: "dense", rank: 2, optional: true },
+    out: { access: "write", layout: "any" },
+  },
+  check({ params: { axis, taps, indices }, fields: { in: input, weights, out } }) {
+    const outputs = out.shape[axis];
+    if (`${input.shape.with(axis, outputs)}` !== `${out.shape}`)
+      return `"in" and "out" may differ only on axis ${axis}`;
+    if (indices.length !== outputs * taps) return `it has ${indices.length} indices, but needs ${outputs * taps}`;
+    if (indices.some((index) => !(index >= 0 && index < input.shape[axis]))) return `an index lies outside "in"`;
+    return (weights ? `${weights.shape}` === `${[outputs, taps]}` : taps === 1)
+      ? undefined
+      : `it needs weights [${outputs},${taps}]`;
+  },
+  kernel(k, { params: { axis, taps, indices }, fields: { in: input, weights, out } }) {
+    const sources = Array.from({ length: taps }, () => k.pointer("in", input.offset));
+    const pointers = [k.pointer("out", out.offset), ...sources];
+    const factors = weights && k.pointer("weights");
+    const table = (offset: (output: number) => number) =>
+      Int32Array.from({ length: out.shape[axis] }, (_, i) => offset(i));
+    const offsets = [
+      [pointers[0], table((i) => i * out.strides[axis])] as const,
+      ...sources.map((source, tap) => [source, table((i) => indices[i * taps + tap] * input.strides[axis])] as const),
+      ...(factors ? [[factors, table((i) => i * taps)] as const] : []),
+    ];
+    const axes = simplifyAxes(
+      out.shape
+        .with(axis, 1)
+        .map((count, i) => ({ count, strides: [out.strides[i], ...sources.map(() => input.strides[i])] })),
+    );
+    const cost = (candidate: Axis) =>
+      candidate.strides.reduce((sum, stride) => sum + runCost(stride, Math.min(candidate.count, k.lanes)), taps) /
+      usefulLanes(k, candidate);
+    const along = cheapest([...axes.toReversed(), singleAxis(pointers.length)], cost);
+    const emitRun = (run: Run) => {
+      const read = (tap: number) => loadRun(k, sources[tap], along.strides[1], run);
+      let sum = factors ? k.mul(read(0), k.broadcast(factors, 0)) : read(0);
+      for (let tap = 1; factors && tap < taps; tap++) sum = k.mulAdd(read(tap), k.broadcast(factors, tap), sum);
+      storeRun(k, pointers[0], along.strides[0], run, roundTo(k, sum, out.type, out.quarter));
+    };
+    // The loops follow the order of the output in memory, with the table's in its place among them.
+    const isOuter = (other: Axis) => Math.abs(other.strides[0]) > Math.abs(out.strides[axis]);
+    const others = axes.filter((other) => other !== along);
+    const inner = others.filter((other) => !isOuter(other));
+    const inTable = (body: () => void) => k.walkTable(offsets, () => walkAxes(k, pointers, inner, body));
+    walkAxes(k, pointers, others.filter(isOuter), () => {
+      if (isOuter(along)) coverAxis(k, pointers, along, { block: 1 }, (runs) => inTable(() => runs.forEach(emitRun)));
+      else inTable(() => coverAxis(k, pointers, along, { block: taps <= 4 ? 4 : 1 }, (runs) => runs.forEach(emitRun)));
+    });
+  },
+  cycles: ({ params, fields }, chip) => streamingCycles(chip, fields.out, params.taps + 1),
+};

@@ -1,0 +1,65 @@
+import type { BackendName } from "@tileconv/jit";
+import type { ConvOptions } from "@tileconv/planner";
+import type { ShapedArray } from "./network/options.js";
+
+/** How a network is compiled or profiled. The convolutions' options apply to every layer that has weights. */
+export interface NetworkOptions extends Omit<ConvOptions, "pass" | "plan"> {
+  /** The type of activations and weights on a chip. The default, and the only one on the host, is `"float"`. */
+  readonly type?: "float" | "half";
+  /**
+   * A fully convolutional network whose activations would take more than this on the host runs over overlapping
+   * bands of rows. The default is 512 MiB.
+   */
+  readonly memoryBudgetBytes?: number;
+}
+
+/** An input or output of a model. */
+export interface TensorInfo {
+  readonly name: string;
+  readonly shape: readonly number[];
+}
+
+/** A model's inputs by name, each in row-major order. */
+export type ModelInputs = Readonly<Record<string, Float32Array | ShapedArray>>;
+
+/** Options of one run. */
+export interface ModelRunOptions {
+  /** Arrays to write outputs into, by name. Outputs left out get new ones. */
+  readonly into?: Readonly<Record<string, Float32Array>>;
+  readonly signal?: AbortSignal;
+  /** Called with the share of the work that is done, after each band; last with 1. */
+  readonly onProgress?: (done: number) => void;
+}
+
+/** The time of one step of a run. */
+export interface LayerTiming {
+  /** The layer's name. Layers that were fused into it have no entry of their own. */
+  readonly name: string;
+  /** What the step does, such as `"conv"`, `"pool"`, `"map"` or `"copy"`. */
+  readonly kind: string;
+  readonly shape: readonly number[];
+  /** Useful multiply-accumulates; 0 for a layer without weights. */
+  readonly macs: number;
+  readonly milliseconds: number;
+}
+
+/** A compiled network. */
+export interface Model {
+  readonly inputs: readonly TensorInfo[];
+  readonly outputs: readonly TensorInfo[];
+  /** The back end that runs its kernels. */
+  readonly backend: BackendName;
+  /** Useful multiply-accumulates in one run. */
+  readonly macs: number;
+  /** Memory for inputs, outputs and everything between them; weights are not counted. */
+  readonly activationBytes: number;
+  /** The number of bands that a run is divided into; 1 if the activations fit the budget. */
+  readonly bands: number;
+  /** Runs the network. The results belong to the caller, and overlapping calls queue. */
+  run(inputs: ModelInputs, options?: ModelRunOptions): Promise<Record<string, ShapedArray>>;
+  /** Runs the network a step at a time, `runs` times (by default 5), and gives each step's best time. */
+  timeLayers(inputs: ModelInputs, options?: { readonly runs?: number }): Promise<LayerTiming[]>;
+  /** Frees the model's memory and code. */
+  dispose(): void;
+  [Symbol.dispose](): void;
+}

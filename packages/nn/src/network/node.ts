@@ -1,0 +1,51 @@
+import type { Expression, PoolAxis, ReduceOp, Resampling } from "@tileconv/codelets";
+import type { ConvParams } from "@tileconv/planner";
+import type { Shape } from "../shape.js";
+
+/** The three layers that multiply by weights. All of them run as convolutions. */
+export type ConvKind = "conv" | "convTranspose" | "matmul";
+
+/**
+ * What a node computes. Every layer of a `Network` is made of these few.
+ *
+ * - `conv` takes the input, the weights, and then its epilogue's operands from 1 on; operand 0 is the sum. For
+ *   `convTranspose`, `params` are those of the convolution whose input gradient it is.
+ * - The inputs of `map`, like an epilogue's, have the node's rank, and on each axis its size or 1.
+ * - `reduce` keeps its axes, at size 1. `pool` has one entry for every axis.
+ */
+export type Operation =
+  | { readonly op: "input" }
+  | { readonly op: "constant"; readonly data: Float32Array }
+  | { readonly op: "conv"; readonly kind: ConvKind; readonly params: ConvParams; readonly epilogue?: Expression }
+  | { readonly op: "map"; readonly expression: Expression }
+  | { readonly op: "pool"; readonly kind: "max" | "average"; readonly axes: readonly PoolAxis[] }
+  | { readonly op: "reduce"; readonly kind: ReduceOp; readonly axes: readonly number[] }
+  | { readonly op: "resample"; readonly axis: number; readonly table: Resampling }
+  | { readonly op: "reshape" }
+  | { readonly op: "transpose"; readonly order: readonly number[] }
+  | { readonly op: "slice"; readonly axis: number; readonly start: number; readonly step: number }
+  | { readonly op: "broadcast" }
+  | { readonly op: "concat"; readonly axis: number }
+  | { readonly op: "pad"; readonly lower: Shape; readonly value: number };
+
+/** One value of a network, and how it is computed. Nodes never change; a pass makes new ones. */
+export type Node = Operation & {
+  /** The layer that it belongs to. Several nodes may share it. */
+  readonly name: string;
+  readonly shape: Shape;
+  readonly inputs: readonly Node[];
+};
+
+export type NodeOf<Op extends Node["op"]> = Extract<Node, { op: Op }>;
+
+/** A whole network. A node comes after its inputs. */
+export interface Definition {
+  readonly nodes: readonly Node[];
+  readonly inputs: ReadonlyMap<string, Node>;
+  readonly outputs: ReadonlyMap<string, Node>;
+}
+
+/** Whether a node only picks or reorders the elements of one other. */
+export function isView(node: Node): node is NodeOf<"reshape" | "transpose" | "slice" | "broadcast"> {
+  return node.op === "reshape" || node.op === "transpose" || node.op === "slice" || node.op === "broadcast";
+}

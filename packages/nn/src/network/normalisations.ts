@@ -1,0 +1,82 @@
+import { elementCount, filled, range, replaced, showShape } from "../shape.js";
+import { apply, perChannel } from "./elementwise.js";
+import type { Layer } from "./layer.js";
+import type { Node } from "./node.js";
+import type { LrnOptions, NormOptions, Operand } from "./options.js";
+import { reduce } from "./reductions.js";
+import { pad } from "./sampling.js";
+import { broadcast, reshape, slice } from "./views.js";
+
+const DEFAULT_EPSILON = 1e-5;
+
+/** Zero mean and unit variance over `axes`. The variance is taken of the centred values, so that it cannot cancel. */
+function standardise(layer: Layer, x: Node, axes: readonly number[], epsilon = DEFAULT_EPSILON): Node {
+  const centred = apply(layer, "sub", x, reduce(layer, x, { op: "mean", axes, keepAxes: true }));
+  const kept = x.shape.map((size, axis) => (axes.includes(axis) ? 1 : size));
+  const squares = layer.add(
+    { op: "reduce", kind: "sumOfSquares", axes },
+    [centred],
+    elementCount(x.shape) ? kept : x.shape,
+  );
+  const variance = apply(layer, "div", squares, elementCount(axes.map((axis) => x.shape[axis])));
+  return apply(layer, "mul", centred, apply(layer, "pow", apply(layer, "add", variance, epsilon), -0.5));
+}
+
+function scaleAndShift(layer: Layer, x: Node, options: NormOptions, align: (what: string, values: Node) => Node): Node {
+  const scaled = options.scale === undefined ? x : apply(layer, "mul", x, align("scale", layer.node(options.scale)));
+  return options.bias === undefined ? scaled : apply(layer, "add", scaled, align("bias", layer.node(options.bias)));
+}
+
+export function layerNorm(layer: Layer, x: Node, options: NormOptions & { axes?: readonly number[] }): Node {
+  const standard = standardise(layer, x, layer.axes(options.axes ?? [-1], x.shape), options.epsilon);
+  return scaleAndShift(layer, standard, options, (_, values) => broadcast(layer, values, x.shape));
+}
+
+export function groupNorm(layer: Layer, x: Node, options: NormOptions & { groups: number }): Node {
+  const rank = layer.fieldRank(x) + 2;
+  const [batch, channels, ...field] = x.shape;
+  const groups = layer.integer("groups", options.groups, 1);
+  if (channels % groups !== 0)
+    layer.fail(`the ${channels} channels of ${showShape(x.shape)} do not divide into ${groups} groups`);
+  const grouped = groups === channels ? x : reshape(layer, x, [batch, groups, channels / groups, ...field]);
+  const standard = standardise(layer, grouped, range(groups === channels ? rank : rank + 1).slice(2), options.epsilon);
+  return scaleAndShift(layer, reshape(layer, standard, x.shape), options, (what, values) =>
+    perChannel(layer, what, values, x),
+  );
+}
+
+export function batchNorm(layer: Layer, x: Node, options: NormOptions & { mean: Operand; variance: Operand }): Node {
+  const statistic = (what: string, operand: Operand) => perChannel(layer, what, layer.node(operand), x);
+  const { epsilon = DEFAULT_EPSILON } = options;
+  const [mean, variance] = [statistic("mean", options.mean), statistic("variance", options.variance)];
+  const scale = statistic("scale", options.scale ?? 1);
+  const centred = apply(layer, "sub", x, mean);
+  let factor: Node;
+  if (variance.op === "constant" && scale.op === "constant") {
+    // As plain numbers, the factors can be folded into a convolution's weights.
+    const at = (data: Float32Array, channel: number) => data[channel % data.length];
+    const factors = Float32Array.from(
+      range(x.shape[1]),
+      (c) => at(scale.data, c) / Math.sqrt(at(variance.data, c) + epsilon),
+    );
+    factor = statistic("scale", { data: factors, shape: [factors.length] });
+  } else factor = apply(layer, "div", scale, apply(layer, "sqrt", apply(layer, "add", variance, epsilon)));
+  const scaled = apply(layer, "mul", centred, factor);
+  return options.bias === undefined ? scaled : apply(layer, "add", scaled, statistic("bias", options.bias));
+}
+
+/** The neighbours are shifted views of one padded tensor, so the whole layer fuses into one pass. */
+export function lrn(layer: Layer, x: Node, { size, alpha = 1e-4, beta = 0.75, bias = 1 }: LrnOptions): Node {
+  const none = filled(layer.fieldRank(x) + 2, 0);
+  const channels = x.shape[1];
+  const below = Math.min(Math.floor((layer.integer("size", size, 1) - 1) / 2), channels);
+  const above = Math.min(Math.floor(size / 2), channels);
+  const padded = pad(layer, x, { lower: replaced(none, 1, below), upper: replaced(none, 1, above) });
+  const neighbours = range(below + 1 + above).map((start) =>
+    slice(layer, padded, { axis: 1, start, end: start + channels }),
+  );
+  const squares = neighbours.map((value) => apply(layer, "mul", value, value));
+  const sum = squares.reduce((total, square) => apply(layer, "add", total, square));
+  const base = apply(layer, "add", apply(layer, "mul", sum, alpha / size), bias);
+  return apply(layer, "mul", neighbours[below], apply(layer, "pow", base, -beta));
+}

@@ -1,0 +1,168 @@
+import { elementCount, range, replaced, showShape } from "../shape.js";
+import type { Layer } from "./layer.js";
+import type { Node } from "./node.js";
+import type { PadOptions, ResampleOptions, ResizeOptions } from "./options.js";
+import { concat, repeat, reshape, slice } from "./views.js";
+
+/** Indices that fall into no more evenly spaced runs than this are taken as slices, which need no table. */
+const MAX_RUNS = 4;
+
+/** The most entries in the table of one axis. */
+const MAX_TABLE_ENTRIES = 2 ** 26;
+
+function checkTableSize(layer: Layer, entries: number): number {
+  return entries <= MAX_TABLE_ENTRIES
+    ? entries
+    : layer.fail(`an axis needs a table of ${entries} entries, but the limit is ${MAX_TABLE_ENTRIES}`);
+}
+
+function checkIndices(layer: Layer, indices: ArrayLike<number>, x: Node, axis: number): Int32Array {
+  const size = x.shape[axis];
+  checkTableSize(layer, indices.length);
+  return Int32Array.from(indices, (index) => {
+    if (Number.isInteger(index) && index >= -size && index < size) return index < 0 ? index + size : index;
+    return layer.fail(`index ${index} lies outside axis ${axis} of ${showShape(x.shape)}`);
+  });
+}
+
+/** Splits indices into evenly spaced runs, giving up after one more than `MAX_RUNS`. */
+function evenRuns(indices: Int32Array): { start: number; step: number; count: number }[] {
+  const runs = [];
+  for (let at = 0; at < indices.length && runs.length <= MAX_RUNS; ) {
+    const step = at + 1 < indices.length ? indices[at + 1] - indices[at] : 1;
+    let count = 1;
+    while (indices[at + count] === indices[at] + count * step) count++;
+    runs.push({ start: indices[at], step, count });
+    at += count;
+  }
+  return runs;
+}
+
+/** The elements of an axis at valid `indices`, as a view where their pattern allows. */
+function pick(layer: Layer, x: Node, axis: number, indices: Int32Array): Node {
+  const times = indices.length / x.shape[axis];
+  if (Number.isInteger(times) && indices.every((index, i) => index === Math.floor(i / times))) {
+    return repeat(layer, x, axis, times, "each");
+  }
+  const runs = evenRuns(indices);
+  if (runs.length === 0 || runs.length > MAX_RUNS) {
+    return layer.add(
+      { op: "resample", axis, table: { taps: 1, indices } },
+      [x],
+      replaced(x.shape, axis, indices.length),
+    );
+  }
+  const parts = runs.map(({ start, step, count }) =>
+    step === 0
+      ? repeat(layer, slice(layer, x, { axis, start, end: start + 1 }), axis, count, "each")
+      : slice(layer, x, { axis, start, end: start + count * step, step }),
+  );
+  return concat(layer, parts, axis);
+}
+
+export function gather(
+  layer: Layer,
+  x: Node,
+  givenAxis: number,
+  indices: ArrayLike<number>,
+  indexShape: readonly number[],
+): Node {
+  const axis = layer.axis(givenAxis, x.shape);
+  if (elementCount(layer.shape("the indices' shape", indexShape)) !== indices.length) {
+    layer.fail(`${indices.length} indices do not fill the shape ${showShape(indexShape)}`);
+  }
+  const picked = pick(layer, x, axis, checkIndices(layer, indices, x, axis));
+  return reshape(layer, picked, [...x.shape.slice(0, axis), ...indexShape, ...x.shape.slice(axis + 1)]);
+}
+
+export function resample(layer: Layer, x: Node, options: ResampleOptions): Node {
+  const axis = layer.axis(options.axis, x.shape);
+  const taps = layer.integer("taps", options.taps, 1);
+  const indices = checkIndices(layer, options.indices, x, axis);
+  if (indices.length % taps !== 0 || options.weights.length !== indices.length) {
+    layer.fail(
+      `there are ${indices.length} indices and ${options.weights.length} weights, but each result needs ${taps} of both`,
+    );
+  }
+  const weights = Float32Array.from(options.weights);
+  const count = indices.length / taps;
+  const chosen = indices.filter((_, i) => weights[i] !== 0);
+  const ones = range(count).every((i) => weights.subarray(i * taps, (i + 1) * taps).includes(1));
+  if (ones && chosen.length === count) return pick(layer, x, axis, chosen);
+  return layer.add({ op: "resample", axis, table: { taps, indices, weights } }, [x], replaced(x.shape, axis, count));
+}
+
+const modulo = (value: number, period: number) => ((value % period) + period) % period;
+
+/** The element that each mode shows at a position, which may lie outside the axis. */
+const PAD_SOURCES = {
+  edge: (position: number, size: number) => Math.min(Math.max(position, 0), size - 1),
+  wrap: modulo,
+  reflect: (position: number, size: number) =>
+    size === 1 ? 0 : size - 1 - Math.abs(modulo(position, 2 * size - 2) - size + 1),
+};
+
+export function pad(layer: Layer, x: Node, options: PadOptions): Node {
+  const { mode = "constant", value = 0 } = options;
+  const lower = layer.perAxis("lower", options.lower, x.shape.length);
+  const upper = layer.perAxis("upper", options.upper, x.shape.length);
+  const shape = layer.shape(
+    "the padded shape",
+    x.shape.map((size, axis) => lower[axis] + size + upper[axis]),
+  );
+  const cut = (input: Node, size: number, axis: number) =>
+    slice(layer, input, { axis, start: Math.max(0, -lower[axis]), end: size + Math.min(0, upper[axis]) });
+  const kept = x.shape.reduce(cut, x);
+  const before = lower.map((amount) => Math.max(0, amount));
+  if (mode === "constant") {
+    if (elementCount(kept.shape) === 0) return layer.fill(value, shape);
+    return elementCount(kept.shape) === elementCount(shape)
+      ? kept
+      : layer.add({ op: "pad", lower: before, value }, [kept], shape);
+  }
+  if (!Object.hasOwn(PAD_SOURCES, mode))
+    layer.fail(`mode is ${JSON.stringify(mode)}, but must be constant, reflect, edge or wrap`);
+  return kept.shape.reduce((input, size, axis) => {
+    if (size === shape[axis]) return input;
+    if (size === 0) layer.fail(`axis ${axis} of ${showShape(kept.shape)} has no element to pad with`);
+    const ends = [
+      [-before[axis], 0],
+      [size, shape[axis] - before[axis]],
+    ].map(([from, to]) => {
+      const length = checkTableSize(layer, to - from);
+      return pick(
+        layer,
+        input,
+        axis,
+        Int32Array.from({ length }, (_, i) => PAD_SOURCES[mode](from + i, size)),
+      );
+    });
+    return concat(layer, [ends[0], input, ends[1]], axis);
+  }, kept);
+}
+
+/** Interpolation kernels by distance from the sample. */
+const FILTERS = {
+  nearest: { taps: 1, weight: () => 1 },
+  linear: { taps: 2, weight: (d: number) => 1 - d },
+  cubic: { taps: 4, weight: (d: number) => (d <= 1 ? (1.25 * d - 2.25) * d * d + 1 : -0.75 * (d - 1) * (d - 2) ** 2) },
+};
+
+export function resize(layer: Layer, x: Node, { size, mode = "linear" }: ResizeOptions): Node {
+  if (!Object.hasOwn(FILTERS, mode))
+    layer.fail(`mode is ${JSON.stringify(mode)}, but must be nearest, linear or cubic`);
+  const { taps, weight } = FILTERS[mode];
+  const sizes = layer.perAxis("size", size, layer.fieldRank(x), 1);
+  return sizes.reduceRight((input, count, i) => {
+    const length = x.shape[i + 2];
+    const indices = new Int32Array(checkTableSize(layer, count * taps));
+    const weights = new Float32Array(indices.length);
+    for (let entry = 0; entry < indices.length; entry++) {
+      const centre = ((Math.floor(entry / taps) + 0.5) * length) / count - 0.5;
+      const position = Math.floor(centre + 1 - taps / 2) + (entry % taps);
+      indices[entry] = PAD_SOURCES.edge(position, length);
+      weights[entry] = weight(Math.abs(position - centre));
+    }
+    return resample(layer, input, { axis: i + 2, taps, indices, weights });
+  }, x);
+}

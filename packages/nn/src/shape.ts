@@ -1,0 +1,23 @@
+/** Sizes along each axis, outermost first. */
+export type Shape = readonly number[];
+
+export const elementCount = (shape: Shape): number => shape.reduce((count, size) => count * size, 1);
+
+export const sameShape = (a: Shape, b: Shape): boolean => a.length === b.length && a.every((size, i) => size === b[i]);
+
+export const showShape = (shape: Shape): string => `[${shape.join(", ")}]`;
+
+export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+
+export const filled = (count: number, value: number): number[] => new Array(count).fill(value);
+
+/** A copy of `values` with one entry changed. */
+export function replaced<T>(values: readonly T[], index: number, value: T): T[] {
+  return values.map((old, i) => (i === index ? value : old));
+}
+
+/** The permutation that undoes `order`. */
+export const inverseOrder = (order: readonly number[]): number[] => order.map((_, axis) => order.indexOf(axis));
+
+/** `shape` with axes of size 1 put in front, up to `rank`. */
+export const withRank = (shape: Shape, rank: number): number[] => [...filled(rank - shape.length, 1), ...shape];
