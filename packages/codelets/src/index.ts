@@ -1,3 +1,8 @@
+export { addCast, castCodelet } from "./basic/cast.js";
+export { addElementwise, type ElementwiseArgs } from "./basic/elementwise.js";
+export { addFill, fillCodelet } from "./basic/fill.js";
+export { addScaledAdd, scaledAddCodelet } from "./basic/scaled-add.js";
+export { type VectorPosition, walkVectors } from "./basic/walk-vectors.js";
 export { emitExpression } from "./expression/emit.js";
 export {
   type BinaryOp,
@@ -15,4 +20,5 @@ export { type MapParams, mapCodelet } from "./layers/map.js";
 export { type PoolAxis, type PoolParams, poolCodelet } from "./layers/pool.js";
 export { reduceAxesCodelet } from "./layers/reduce-axes.js";
 export { type ResampleParams, type Resampling, resampleCodelet } from "./layers/resample.js";
+export { reduceCodelet, reduceFastCodelet, reduceSingleInputCodelet } from "./reduce/reduce.js";
 export { roundTo } from "./rounding.js";
