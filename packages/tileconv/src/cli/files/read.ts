@@ -1,0 +1,47 @@
+import { readFileSync, statSync } from "node:fs";
+
+const MIB = 2 ** 20;
+/** The largest layer table or target file. */
+export const MAX_TEXT_BYTES = 16 * MIB;
+/** The largest saved set of plans or profiles. */
+export const MAX_SAVED_BYTES = 256 * MIB;
+/** The largest picture or tensor file. */
+export const MAX_TENSOR_BYTES = 2047 * MIB;
+
+/** A whole file, refused unread if it is larger than `maxBytes`. */
+export function readBytes(path: string, maxBytes: number): Buffer {
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw new Error("it is a folder, not a file");
+  if (stats.isCharacterDevice()) throw new Error("it is a device, not a file");
+  if (stats.size > maxBytes) {
+    throw new RangeError(`it has ${Math.ceil(stats.size / MIB)} MiB, and the limit is ${maxBytes / MIB} MiB`);
+  }
+  const bytes = readFileSync(path);
+  if (bytes.length === 0) throw new Error("the file is empty");
+  return bytes;
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error("it is not UTF-8 text; save it as UTF-8");
+  }
+}
+
+/** Parses JSON that begins on line `firstLine` of its file. */
+export function parseJson(text: string, firstLine = 1): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    const [, cause = message, position] = /^(.*?)(?: in JSON)? at position (\d+)/s.exec(message) ?? [];
+    if (position === undefined && text.includes("\n")) throw new SyntaxError(`not JSON: ${cause.replace(/\s+/g, " ")}`);
+    const line = firstLine + text.slice(0, Number(position ?? 0)).split("\n").length - 1;
+    throw new SyntaxError(`line ${line} is not JSON: ${cause.replace(/\s+/g, " ")}`);
+  }
+}
+
+export function readJson(path: string, maxBytes: number): unknown {
+  return parseJson(decodeText(readBytes(path, maxBytes)));
+}

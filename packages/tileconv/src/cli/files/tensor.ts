@@ -1,0 +1,17 @@
+/** Elements in row-major order. Integers are held as float64, which keeps shapes and indices exact. */
+export interface FileTensor {
+  readonly shape: readonly number[];
+  readonly data: Float32Array | Float64Array;
+}
+
+export interface FloatTensor extends FileTensor {
+  readonly data: Float32Array;
+}
+
+export function elementCount(shape: readonly number[]): number {
+  return shape.reduce((count, size) => count * size, 1);
+}
+
+export function shapeText(shape: readonly (number | string)[]): string {
+  return shape.length === 0 ? "scalar" : shape.join("x");
+}

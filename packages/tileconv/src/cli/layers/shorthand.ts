@@ -1,0 +1,69 @@
+import type { ConvParams } from "@tileconv/planner";
+
+/** A layer as frameworks describe one. A list of one number stands for every dimension. */
+export interface Shorthand {
+  readonly inChannels: number;
+  readonly outChannels: number;
+  readonly inputShape: readonly number[];
+  readonly kernelShape: readonly number[];
+  readonly stride?: readonly number[];
+  /** On both sides; `"same"` makes the output the input's size over the stride, rounded up. */
+  readonly padding?: readonly number[] | "same";
+  readonly dilation?: readonly number[];
+  readonly groups?: number;
+  readonly batchSize?: number;
+}
+
+/** Spreadsheets and data frames write 3 as `3.0`. Three zeros could be a thousand, so they are not taken. */
+export function parseWholeNumber(text: string, least = 0): number {
+  const digits = /^\+?(\d{1,15})(?:[.,]00?)?$/.exec(text.trim())?.[1];
+  if (digits !== undefined && Number(digits) >= least) return Number(digits);
+  throw new RangeError(`a whole number from ${least} up, without separators`);
+}
+
+/** Reads `3`, `3x3`, `3×3` or `(3, 3)`. */
+export function parseSizes(text: string, least = 0): number[] {
+  const [, bracketed] = /^[[(](.*?),?[\])]$/.exec(text.trim()) ?? [];
+  try {
+    return (bracketed?.split(",") ?? text.split(/[x×*]/i)).map((part) => parseWholeNumber(part, least));
+  } catch {
+    throw new RangeError(`whole numbers from ${least} up, written as 3 or 3x3`);
+  }
+}
+
+export function parsePadding(text: string): number[] | "same" {
+  const word = text.trim().toLowerCase();
+  return word === "same" ? word : word === "valid" ? [0] : parseSizes(text);
+}
+
+export function expandShorthand(layer: Shorthand): ConvParams {
+  const { inputShape, padding = [0] } = layer;
+  const perDimension = (name: string, list: readonly number[]): readonly number[] => {
+    if (list.length === 1) return inputShape.map(() => list[0]);
+    if (list.length === inputShape.length) return list;
+    throw new RangeError(`the ${name} has ${list.length} sizes, but the input's shape has ${inputShape.length}`);
+  };
+  const kernelShape = perDimension("kernel", layer.kernelShape);
+  const stride = perDimension("stride", layer.stride ?? [1]);
+  const dilation = perDimension("dilation", layer.dilation ?? [1]);
+  const bothSides =
+    padding === "same"
+      ? inputShape.map((size, d) => {
+          const reach = (Math.ceil(size / stride[d]) - 1) * stride[d] + (kernelShape[d] - 1) * dilation[d] + 1;
+          return Math.max(0, reach - size);
+        })
+      : perDimension("padding", padding).map((side) => 2 * side);
+  const paddingLower = bothSides.map((sum) => Math.floor(sum / 2));
+  const paddingUpper = bothSides.map((sum) => Math.ceil(sum / 2));
+  return {
+    batchSize: layer.batchSize ?? 1,
+    groups: layer.groups ?? 1,
+    inChannels: layer.inChannels,
+    outChannels: layer.outChannels,
+    inputShape,
+    kernelShape,
+    ...(bothSides.some((sum) => sum > 0) && { input: { paddingLower, paddingUpper } }),
+    ...(dilation.some((step) => step > 1) && { kernel: { dilation } }),
+    ...(stride.some((step) => step > 1) && { output: { stride } }),
+  };
+}
