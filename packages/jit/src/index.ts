@@ -1,3 +1,5 @@
+export { availableBackends, detectHost, type HostDescription, resolveBackend } from "./backends.js";
+export { bindKernels, type KernelImage, type KernelRunner } from "./bind.js";
 export { buildKernel } from "./language/builder.js";
 export { printKernel } from "./language/print.js";
 export type {
@@ -11,3 +13,5 @@ export type {
   Pointer,
   Vector,
 } from "./language/types.js";
+export { type LoadedKernels, type LoadOptions, loadKernels } from "./load.js";
+export type { MappedCode } from "./native/types.js";

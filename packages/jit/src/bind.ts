@@ -1,0 +1,35 @@
+import { bindCode } from "#native";
+import type { MappedCode } from "./native/types.js";
+
+/** Loaded kernels. It can be posted to a worker of the same process; its contents are not for callers. */
+export type KernelImage =
+  | { readonly kind: "wasm"; readonly module: WebAssembly.Module }
+  | {
+      readonly kind: "native";
+      readonly code: MappedCode;
+      readonly entries: Uint32Array;
+      /** One byte, shared between threads, that is set once the code is unmapped. */
+      readonly disposed: Uint8Array;
+    };
+
+/**
+ * Runs a kernel. Its argument block holds a `uint32` byte offset for each field, in order, then one for its tables.
+ * The caller must see that each field lies whole inside the memory: native code does not check.
+ */
+export type KernelRunner = (kernelIndex: number, argumentsByteOffset: number) => void;
+
+/** Attaches loaded kernels to a memory, on any thread. The result stays valid when the memory grows. */
+export async function bindKernels(image: KernelImage, memory: WebAssembly.Memory): Promise<KernelRunner> {
+  if (image.kind === "wasm") {
+    const { exports } = await WebAssembly.instantiate(image.module, { env: { memory } });
+    return exports.run as KernelRunner;
+  }
+  const { code, entries, disposed } = image;
+  const call = bindCode(code, memory);
+  return (kernelIndex, argumentsByteOffset) => {
+    const entry = entries[kernelIndex];
+    if (entry === undefined) throw new RangeError(`there is no kernel ${kernelIndex} among ${entries.length}`);
+    if (disposed[0] !== 0) throw new Error("these kernels have been disposed");
+    call(entry, argumentsByteOffset);
+  };
+}

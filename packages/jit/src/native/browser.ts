@@ -1,0 +1,11 @@
+function refuse(): never {
+  throw new Error("native code runs only under Node");
+}
+
+export { refuse as bindCode, refuse as callingConvention, refuse as mapCode };
+
+/** Threads need shared memory, which only a cross-origin isolated page has. */
+export function countProcessors(): { allowed: number; installed: number } {
+  const count = globalThis.crossOriginIsolated ? (navigator.hardwareConcurrency ?? 1) : 1;
+  return { allowed: count, installed: count };
+}

@@ -1,0 +1,72 @@
+import { createRequire } from "node:module";
+import { availableParallelism, cpus } from "node:os";
+import type { CallingConvention } from "../x86/module.js";
+import { type Koffi, type Pages, posixPages, windowsPages } from "./pages.js";
+import type { BufferOwner, MappedCode, NativeCall } from "./types.js";
+
+let system: { koffiPath: string; pages: Pages } | undefined;
+const signatures = /* @__PURE__ */ new WeakMap<Koffi, ReturnType<Koffi["proto"]>>();
+
+/** Throws where native code is not supported. */
+export function callingConvention(): CallingConvention {
+  const { arch, platform } = process;
+  if (arch !== "x64") throw new Error(`native code needs an x86-64 processor, and this one is ${arch}`);
+  if (platform === "win32") return "win64";
+  if (platform === "linux" || platform === "darwin" || platform === "freebsd") return "sysv";
+  throw new Error(`native code needs Linux, macOS, FreeBSD or Windows, and this is ${platform}`);
+}
+
+/** Copies code to new pages, which stop being writable as they become executable. */
+export function mapCode(bytes: Uint8Array): { code: MappedCode; unmap(): void } {
+  system ??= openSystem();
+  const { koffiPath, pages } = system;
+  const { length } = bytes;
+  const address = pages.allocate(length);
+  if (address === undefined) throw new Error(`the system refused ${length} bytes of memory for code`);
+  const unmap = () => pages.free(address, length);
+  pages.write(address, bytes);
+  if (!pages.makeExecutable(address, length)) {
+    unmap();
+    throw new Error("the system does not let this process make memory executable");
+  }
+  return { code: { address, koffiPath }, unmap };
+}
+
+export function bindCode({ address, koffiPath }: MappedCode, memory: BufferOwner): NativeCall {
+  const koffi = loadKoffi(koffiPath);
+  // Koffi never frees a type, so there is one for each thread.
+  const signature = signatures.get(koffi) ?? koffi.proto("void", ["void *", "uint32_t", "uint32_t"]);
+  signatures.set(koffi, signature);
+  const call: (base: bigint, first: number, second: number) => void = koffi.decode(address, signature);
+  let view: Uint8Array = new Uint8Array(0);
+  let base = 0n;
+  return (first, second) => {
+    // Shared memory never moves. Other memory may when it grows, and then its old views are emptied.
+    if (view.length === 0) {
+      view = new Uint8Array(memory.buffer, 0, 1);
+      base = koffi.address(view);
+    }
+    call(base, first, second);
+  };
+}
+
+/** Logical processors: those that this process may use, and those in the machine. */
+export function countProcessors(): { allowed: number; installed: number } {
+  const allowed = availableParallelism();
+  return { allowed, installed: Math.max(allowed, cpus().length) };
+}
+
+function loadKoffi(path: string): Koffi {
+  return createRequire(path)(path);
+}
+
+function openSystem(): { koffiPath: string; pages: Pages } {
+  const openPages = callingConvention() === "win64" ? windowsPages : posixPages;
+  try {
+    const koffiPath = createRequire(import.meta.url).resolve("koffi");
+    return { koffiPath, pages: openPages(loadKoffi(koffiPath)) };
+  } catch (cause) {
+    const [reason] = String((cause as Error).message).split("\n");
+    throw new Error(`the optional package koffi could not be loaded (${reason})`, { cause });
+  }
+}

@@ -1,0 +1,49 @@
+export type Koffi = typeof import("koffi");
+
+/** The operating system's calls for whole pages of memory. */
+export interface Pages {
+  /** Readable and writable pages, or undefined if the system refuses. */
+  allocate(bytes: number): bigint | undefined;
+  write(address: bigint, content: Uint8Array): void;
+  /** Makes pages readable and executable, and no longer writable. False if the system refuses. */
+  makeExecutable(address: bigint, bytes: number): boolean;
+  free(address: bigint, bytes: number): void;
+}
+
+export function posixPages(koffi: Koffi): Pages {
+  const [PROT_READ, PROT_WRITE, PROT_EXEC, MAP_PRIVATE, MAP_FAILED] = [1, 2, 4, 2, -1n];
+  const MAP_ANONYMOUS = process.platform === "linux" ? 0x20 : 0x1000;
+  const libc = koffi.load(null);
+  const mmap = libc.func("intptr_t mmap(void *, size_t, int, int, int, int64_t)");
+  const memcpy = libc.func("void *memcpy(void *, const void *, size_t)");
+  const mprotect = libc.func("int mprotect(void *, size_t, int)");
+  const munmap = libc.func("int munmap(void *, size_t)");
+  return {
+    allocate(bytes) {
+      const address = BigInt(mmap(null, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+      return address === MAP_FAILED ? undefined : address;
+    },
+    write: (address, content) => memcpy(address, content, content.length),
+    makeExecutable: (address, bytes) => mprotect(address, bytes, PROT_READ | PROT_EXEC) === 0,
+    free: (address, bytes) => munmap(address, bytes),
+  };
+}
+
+export function windowsPages(koffi: Koffi): Pages {
+  const [MEM_COMMIT, MEM_RESERVE, MEM_RELEASE, PAGE_READWRITE, PAGE_EXECUTE_READ] = [0x1000, 0x2000, 0x8000, 4, 0x20];
+  const CURRENT_PROCESS = -1;
+  const kernel32 = koffi.load("kernel32.dll");
+  const allocate = kernel32.func("uintptr_t VirtualAlloc(void *, size_t, uint32_t, uint32_t)");
+  const copy = kernel32.func("void RtlMoveMemory(void *, const void *, size_t)");
+  const protect = kernel32.func("int VirtualProtect(void *, size_t, uint32_t, void *)");
+  const flush = kernel32.func("int FlushInstructionCache(intptr_t, void *, size_t)");
+  const free = kernel32.func("int VirtualFree(void *, size_t, uint32_t)");
+  return {
+    allocate: (bytes) => BigInt(allocate(null, bytes, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE)) || undefined,
+    write: (address, content) => copy(address, content, content.length),
+    makeExecutable: (address, bytes) =>
+      protect(address, bytes, PAGE_EXECUTE_READ, new Uint32Array(1)) !== 0 &&
+      flush(CURRENT_PROCESS, address, bytes) !== 0,
+    free: (address) => free(address, 0, MEM_RELEASE),
+  };
+}

@@ -1,0 +1,222 @@
+import { type Instruction, type KernelCode, NONE } from "../language/ir.js";
+import { assignLocals, type Locals } from "./locals.js";
+import { core, I32, simd, V128, type WasmWriter } from "./writer.js";
+
+/** The function's one parameter: the offset of its argument block. */
+const ARGUMENTS = 0;
+const NO_RESULT = 0x40;
+
+/** Lanes 4 to 7 are the second operand's. */
+const SHUFFLES = {
+  zipLow: [0, 4, 1, 5],
+  zipHigh: [2, 6, 3, 7],
+  pairsLow: [0, 1, 4, 5],
+  pairsHigh: [2, 3, 6, 7],
+  firstLane: [0, 0, 0, 0],
+} as const;
+
+/** Writes the locals and the body of one kernel. */
+export function writeFunction(out: WasmWriter, code: KernelCode): void {
+  new FunctionWriter(out, code).write();
+}
+
+class FunctionWriter {
+  private readonly locals: Locals;
+  /** A pointer's local is this far from the pointer, so that no access has a negative offset. */
+  private readonly biasElems: Float64Array;
+  private depth = 0;
+
+  constructor(
+    private readonly out: WasmWriter,
+    private readonly code: KernelCode,
+  ) {
+    this.locals = assignLocals(code);
+    this.biasElems = new Float64Array(code.pointerCount).fill(Infinity);
+    for (const { op, pointer, offsetElems } of code.instructions) {
+      if (op !== "load" && op !== "broadcast" && op !== "store") continue;
+      this.biasElems[pointer] = Math.min(this.biasElems[pointer], offsetElems);
+    }
+    this.biasElems = this.biasElems.map((elems) => (elems === Infinity ? 0 : elems));
+  }
+
+  write(): void {
+    const { out, locals } = this;
+    out.unsigned(2);
+    out.unsigned(locals.loopDepth + locals.pointerCount);
+    out.byte(I32);
+    out.unsigned(locals.vectorCount);
+    out.byte(V128);
+    for (const [id, bits] of this.code.constants) {
+      out.simd(simd.const);
+      for (let lane = 0; lane < 4; lane++) out.int32(bits);
+      out.local(core.localSet, this.vectorLocal(id));
+    }
+    for (const instruction of this.code.instructions) {
+      if (instruction.result === NONE) this.statement(instruction);
+      else {
+        this.expression(instruction);
+        out.local(core.localSet, this.vectorLocal(instruction.result));
+      }
+    }
+    out.byte(core.end);
+  }
+
+  private statement(instruction: Instruction): void {
+    const { op, pointer, source, offsetElems, immediate } = instruction;
+    const { out, biasElems } = this;
+    if (op === "store") this.store(instruction);
+    else if (op === "loop") {
+      out.int32Constant(immediate);
+      out.local(core.localSet, ++this.depth);
+      out.bytes([core.loop, NO_RESULT]);
+    } else if (op === "end") {
+      out.local(core.localGet, this.depth);
+      this.addConstant(-1);
+      out.local(core.localTee, this.depth--);
+      out.bytes([core.brIf, 0, core.end]);
+    } else if (op !== "prefetch") {
+      if (op === "pointer") {
+        this.loadInt32(ARGUMENTS, immediate);
+        this.addConstant(4 * (offsetElems + biasElems[pointer]));
+      } else if (op === "fork") this.pushPointer(source, offsetElems + biasElems[pointer] - biasElems[source]);
+      else if (op === "step") this.pushPointer(pointer, offsetElems);
+      else {
+        this.loadInt32(this.pointerLocal(source), offsetElems);
+        out.int32Constant(2);
+        out.byte(core.i32Shl);
+        this.pushPointer(pointer, 0);
+        out.byte(core.i32Add);
+      }
+      out.local(core.localSet, this.pointerLocal(pointer));
+    }
+  }
+
+  /** Leaves the instruction's result on the stack. */
+  private expression(instruction: Instruction): void {
+    const { op, a, b, c, immediate } = instruction;
+    const { out } = this;
+    switch (op) {
+      case "load":
+        this.load(instruction);
+        break;
+      case "broadcast":
+        this.access(simd.load32Splat, this.pushAddress(instruction));
+        break;
+      case "copy":
+        this.push(a);
+        break;
+      case "mulAdd":
+      case "negMulAdd":
+        if (this.code.backend.fusedMultiplyAdd) this.apply(simd[op], a, b, c);
+        else {
+          this.push(c);
+          this.apply(simd.mul, a, b);
+          out.simd(op === "mulAdd" ? simd.add : simd.sub);
+        }
+        break;
+      case "min":
+      case "max":
+        // pmin(x, y) is y < x ? y : x
+        this.apply(op === "min" ? simd.pmin : simd.pmax, b, a);
+        break;
+      case "select":
+        this.apply(simd.bitselect, b, c, a);
+        break;
+      case "shiftLeft":
+      case "shiftRight":
+        this.push(a);
+        out.int32Constant(immediate);
+        out.simd(simd[op]);
+        break;
+      case "toInt":
+        this.apply(simd.nearest, a);
+        out.simd(simd.truncSat);
+        break;
+      case "swapLanes":
+        this.shuffle(a, a, [immediate, 1 ^ immediate, 2 ^ immediate, 3 ^ immediate]);
+        break;
+      default:
+        if (op in SHUFFLES) this.shuffle(a, b === NONE ? a : b, SHUFFLES[op as keyof typeof SHUFFLES]);
+        else this.apply(simd[op as keyof typeof simd], a, b);
+    }
+  }
+
+  private load(instruction: Instruction): void {
+    const lanes = instruction.immediate;
+    const offsetBytes = this.pushAddress(instruction);
+    if (lanes === 3) this.pushAddress(instruction);
+    this.access(lanes === 4 ? simd.load : lanes === 1 ? simd.load32Zero : simd.load64Zero, offsetBytes);
+    if (lanes === 3) this.access(simd.load32Lane, offsetBytes + 8, 2);
+  }
+
+  private store(instruction: Instruction): void {
+    const lanes = instruction.immediate;
+    const storePart = (opcode: number, lane: number) => {
+      const offsetBytes = this.pushAddress(instruction);
+      this.push(instruction.a);
+      if (opcode === simd.store) this.access(opcode, offsetBytes);
+      else this.access(opcode, offsetBytes + 4 * lane, lane);
+    };
+    if (lanes >= 2) storePart(lanes === 4 ? simd.store : simd.store64Lane, 0);
+    if (lanes % 2 === 1) storePart(simd.store32Lane, lanes - 1);
+  }
+
+  /**
+   * Pushes a base and returns the offset to go with it. Their sum does not wrap, so a base that may stand before its
+   * field, and so before address 0, has the offset added to it here.
+   */
+  private pushAddress({ pointer, offsetElems, lowestElems }: Instruction): number {
+    const biasElems = this.biasElems[pointer];
+    const isInside = lowestElems + biasElems >= 0;
+    this.pushPointer(pointer, isInside ? 0 : offsetElems - biasElems);
+    return isInside ? 4 * (offsetElems - biasElems) : 0;
+  }
+
+  private access(opcode: number, offsetBytes: number, lane = NONE): void {
+    this.out.simd(opcode);
+    this.out.memoryArgument(offsetBytes);
+    if (lane !== NONE) this.out.byte(lane);
+  }
+
+  private loadInt32(local: number, index: number): void {
+    this.out.local(core.localGet, local);
+    this.out.byte(core.i32Load);
+    this.out.memoryArgument(4 * index);
+  }
+
+  private shuffle(a: number, b: number, lanes: readonly number[]): void {
+    this.apply(simd.shuffle, a, b);
+    for (let i = 0; i < 16; i++) this.out.byte(4 * lanes[i >> 2] + (i & 3));
+  }
+
+  private apply(opcode: number, first: number, second = NONE, third = NONE): void {
+    this.push(first);
+    if (second !== NONE) this.push(second);
+    if (third !== NONE) this.push(third);
+    this.out.simd(opcode);
+  }
+
+  private push(vector: number): void {
+    this.out.local(core.localGet, this.vectorLocal(vector));
+  }
+
+  private pushPointer(pointer: number, plusElems: number): void {
+    this.out.local(core.localGet, this.pointerLocal(pointer));
+    this.addConstant(4 * plusElems);
+  }
+
+  private addConstant(value: number): void {
+    if (value === 0) return;
+    this.out.int32Constant(value);
+    this.out.byte(core.i32Add);
+  }
+
+  // After the parameter come a counter for each depth of loop, the pointers, and the vectors.
+  private pointerLocal(pointer: number): number {
+    return 1 + this.locals.loopDepth + this.locals.pointers[pointer];
+  }
+
+  private vectorLocal(vector: number): number {
+    return 1 + this.locals.loopDepth + this.locals.pointerCount + this.locals.vectors[vector];
+  }
+}

@@ -1,0 +1,114 @@
+import { ByteWriter } from "../byte-writer.js";
+
+export const I32 = 0x7f;
+export const V128 = 0x7b;
+
+/** Opcodes, from the binary format chapter of the WebAssembly specification. */
+export const core = {
+  loop: 0x03,
+  end: 0x0b,
+  brIf: 0x0d,
+  callIndirect: 0x11,
+  localGet: 0x20,
+  localSet: 0x21,
+  localTee: 0x22,
+  i32Load: 0x28,
+  i32Const: 0x41,
+  i32Add: 0x6a,
+  i32Shl: 0x74,
+} as const;
+
+/** Opcodes after the SIMD prefix. Those that the kernel language has too go by its names. */
+export const simd = {
+  load: 0x00,
+  load32Splat: 0x09,
+  store: 0x0b,
+  const: 0x0c,
+  shuffle: 0x0d,
+  eq: 0x41,
+  ne: 0x42,
+  lt: 0x43,
+  gt: 0x44,
+  le: 0x45,
+  ge: 0x46,
+  and: 0x4e,
+  andNot: 0x4f,
+  or: 0x50,
+  xor: 0x51,
+  bitselect: 0x52,
+  load32Lane: 0x56,
+  store32Lane: 0x5a,
+  store64Lane: 0x5b,
+  load32Zero: 0x5c,
+  load64Zero: 0x5d,
+  ceil: 0x67,
+  floor: 0x68,
+  trunc: 0x69,
+  nearest: 0x6a,
+  shiftLeft: 0xab,
+  shiftRight: 0xad,
+  addInt: 0xae,
+  subInt: 0xb1,
+  sqrt: 0xe3,
+  add: 0xe4,
+  sub: 0xe5,
+  mul: 0xe6,
+  div: 0xe7,
+  pmin: 0xea,
+  pmax: 0xeb,
+  truncSat: 0xf8,
+  fromInt: 0xfa,
+  mulAdd: 0x105,
+  negMulAdd: 0x106,
+} as const;
+
+/** Writes the WebAssembly binary format. */
+export class WasmWriter extends ByteWriter {
+  unsigned(value: number): void {
+    let rest = value >>> 0;
+    for (; rest >= 0x80; rest >>>= 7) this.byte(rest | 0x80);
+    this.byte(rest);
+  }
+
+  /** Pushes `value` modulo 2³². */
+  int32Constant(value: number): void {
+    this.byte(core.i32Const);
+    let rest = value | 0;
+    for (; rest < -0x40 || rest >= 0x40; rest >>= 7) this.byte(rest | 0x80);
+    this.byte(rest & 0x7f);
+  }
+
+  local(opcode: number, index: number): void {
+    this.byte(opcode);
+    this.unsigned(index);
+  }
+
+  simd(opcode: number): void {
+    this.byte(0xfd);
+    this.unsigned(opcode);
+  }
+
+  /** Every access is declared as aligned to a float. */
+  memoryArgument(offsetBytes: number): void {
+    this.byte(2);
+    this.unsigned(offsetBytes);
+  }
+
+  name(ascii: string): void {
+    this.unsigned(ascii.length);
+    this.bytes(Array.from(ascii, (character) => character.charCodeAt(0)));
+  }
+
+  /** Writes what `fill` writes, after its length. */
+  sized(fill: (inner: WasmWriter) => void): void {
+    const inner = new WasmWriter();
+    fill(inner);
+    this.unsigned(inner.length);
+    this.bytes(inner.view());
+  }
+
+  section(id: number, fill: (inner: WasmWriter) => void): void {
+    this.byte(id);
+    this.sized(fill);
+  }
+}

@@ -1,0 +1,99 @@
+import { bindCode, callingConvention, mapCode } from "#native";
+import { Assembler, RAX, RBX, RCX, RDX } from "./assembler.js";
+import { CONVENTIONS } from "./module.js";
+
+/** What the processor and the operating system offer. */
+export interface Cpu {
+  /** For each native back end, the features that it needs and does not have. */
+  readonly missing: { readonly avx2: string[]; readonly avx512: string[] };
+  readonly threadsPerCore: number;
+  /** Data caches, by level. */
+  readonly cacheBytes: ReadonlyMap<number, number>;
+}
+
+/** Answers with eax, ebx, ecx and edx. */
+type Query = (leaf: number, subleaf: number) => number[];
+
+/** Asks the processor. Throws if native code cannot be run at all. */
+export function probeCpu(): Cpu {
+  return withQuery("cpuid", (cpuid) => {
+    const [highestLeaf] = cpuid(0, 0);
+    const [highestExtendedLeaf] = cpuid(0x8000_0000, 0);
+    const ask: Query = (leaf, subleaf) =>
+      leaf <= (leaf < 0x8000_0000 ? highestLeaf : highestExtendedLeaf) ? cpuid(leaf, subleaf) : [0, 0, 0, 0];
+    return { missing: findMissing(ask), threadsPerCore: countThreadsPerCore(ask), cacheBytes: measureCaches(ask) };
+  });
+}
+
+function findMissing(cpuid: Query): Cpu["missing"] {
+  const has = (word: number, bit: number) => ((word >>> bit) & 1) === 1;
+  const absent = (features: Record<string, boolean>) => Object.keys(features).filter((name) => !features[name]);
+  const [, , basic] = cpuid(1, 0);
+  const [, extended] = cpuid(7, 0);
+  // XGETBV itself faults unless the system has switched it on.
+  const savedState = has(basic, 27) ? withQuery("xgetbv", (xgetbv) => xgetbv(0, 0)[0]) : 0;
+  const avx2 = absent({
+    AVX: has(basic, 28),
+    AVX2: has(extended, 5),
+    FMA: has(basic, 12),
+    "system support for AVX": (savedState & 0x06) === 0x06,
+  });
+  const avx512 = absent({
+    AVX512F: has(extended, 16),
+    AVX512DQ: has(extended, 17),
+    AVX512BW: has(extended, 30),
+    AVX512VL: has(extended, 31),
+    "system support for AVX-512": (savedState & 0xe0) === 0xe0,
+  });
+  return { avx2, avx512: [...avx2, ...avx512] };
+}
+
+function countThreadsPerCore(cpuid: Query): number {
+  const [, count, level] = cpuid(0x0b, 0);
+  if (((level >> 8) & 0xff) === 1) return Math.max(1, count & 0xffff);
+  return ((cpuid(0x8000_001e, 0)[1] >> 8) & 0xff) + 1;
+}
+
+/** Intel and AMD list their caches in the same format, under different leaves. */
+function measureCaches(cpuid: Query): Map<number, number> {
+  const INSTRUCTION_CACHE = 2;
+  const bytes = new Map<number, number>();
+  for (const leaf of [4, 0x8000_001d]) {
+    for (let index = 0; index < 8; index++) {
+      const [kind, shape, lastSet] = cpuid(leaf, index);
+      if ((kind & 31) === 0) break;
+      const setBytes = ((shape >>> 22) + 1) * (((shape >> 12) & 0x3ff) + 1) * ((shape & 0xfff) + 1);
+      if ((kind & 31) !== INSTRUCTION_CACHE) bytes.set((kind >> 5) & 7, setBytes * (lastSet + 1));
+    }
+  }
+  return bytes;
+}
+
+/** Maps a function that runs one instruction on eax and ecx, for as long as `use` takes. */
+function withQuery<T>(instruction: "cpuid" | "xgetbv", use: (query: Query) => T): T {
+  const [answer, leaf, subleaf] = CONVENTIONS[callingConvention()].parameters;
+  const R10 = 10;
+  const out = new Assembler("vex");
+  out.stack("push", RBX);
+  out.integer("mov", R10, answer);
+  out.integer("mov", RAX, leaf, 32);
+  out.integer("mov", RCX, subleaf, 32);
+  out.bare(instruction);
+  for (const [i, register] of [RAX, RBX, RCX, RDX].entries()) {
+    out.integer("movTo", register, { base: R10, displacement: 4 * i }, 32);
+  }
+  out.stack("pop", RBX);
+  out.bare("ret");
+
+  const { code, unmap } = mapCode(out.view());
+  try {
+    const buffer = new ArrayBuffer(16);
+    const run = bindCode(code, { buffer });
+    return use((first, second) => {
+      run(first, second);
+      return [...new Uint32Array(buffer)];
+    });
+  } finally {
+    unmap();
+  }
+}

@@ -1,0 +1,222 @@
+import { type KernelCode, NONE } from "../language/ir.js";
+import { findLifetimes } from "../language/lifetimes.js";
+import { type Assembler, type Operand, plainForm, RSP } from "./assembler.js";
+import { foldSteps } from "./fold.js";
+import { closeLoop, enterLoop, type LoopHeader } from "./loop-edges.js";
+import { opcodes } from "./opcodes.js";
+import { Pointers } from "./pointers.js";
+import { Registers } from "./registers.js";
+import { selectSteps } from "./select.js";
+import { MEMORY, SCRATCH_MASK, type Step } from "./step.js";
+import { findUses, type LoopUses, NEVER } from "./uses.js";
+
+/** Kernels run on the 2 MiB stack that koffi keeps for calls. */
+const MAX_FRAME_BYTES = 2 ** 20;
+const LOOP_ALIGNMENT_BYTES = 32;
+const FIRST_LANE_MASK = SCRATCH_MASK + 1;
+const MASK_REGISTERS = 8;
+
+/** Emits a function that may change every register, and is called with `rsp` a multiple of 64. */
+export function emitKernel(out: Assembler, code: KernelCode, poolOffset: (bits: number) => number): void {
+  new KernelEmitter(out, code, poolOffset).emit();
+}
+
+class KernelEmitter {
+  private readonly steps: readonly Step[];
+  private readonly pointers: Pointers;
+  private readonly registers: Registers;
+  private readonly loops: Map<number, LoopUses>;
+  private readonly open: { loop: LoopUses; header: LoopHeader; top: number }[] = [];
+  /** The variable that a vector is about to be assigned to, or else itself. */
+  private readonly destinedFor: Int32Array;
+  /** The lane counts that have an opmask register to themselves. */
+  private readonly maskedLanes: number[];
+
+  constructor(
+    private readonly out: Assembler,
+    private readonly code: KernelCode,
+    poolOffset: (bits: number) => number,
+  ) {
+    const vectorBytes = 4 * code.backend.lanes;
+    const selection = foldSteps(selectSteps(code), vectorBytes);
+    const lifetimes = findLifetimes(selection.steps, selection);
+    this.steps = selection.steps;
+    this.pointers = new Pointers(out, this.steps, lifetimes);
+    this.registers = new Registers({
+      out,
+      vectorBytes,
+      poolOffset,
+      constants: code.constants,
+      vectorEnds: lifetimes.vectorEnds,
+      spillOffsetBytes: 64 * Math.ceil(this.pointers.frameBytes / 64),
+    });
+    this.loops = findUses(selection, this.registers.isConstant);
+    this.destinedFor = new Int32Array(selection.vectorCount).map((_, vector) => vector);
+    const laneCounts = new Set<number>();
+    for (const { op, a, result, maskLanes } of this.steps) {
+      if (op === "copy") this.destinedFor[a] = result;
+      if (maskLanes > 0) laneCounts.add(maskLanes);
+    }
+    this.maskedLanes = [...laneCounts].slice(0, MASK_REGISTERS - FIRST_LANE_MASK);
+  }
+
+  emit(): void {
+    const { out, registers } = this;
+    const frameSizeAt = out.reserveStack();
+    this.pointers.saveArguments();
+    for (const [i, lanes] of this.maskedLanes.entries()) out.setMask(FIRST_LANE_MASK + i, lanes);
+    for (registers.position = 0; registers.position < this.steps.length; registers.position++) {
+      this.emitStep(this.steps[registers.position]);
+      registers.pinned = 0;
+    }
+    // With the return address, the frame keeps rsp a multiple of 64.
+    const frameBytes = 64 * Math.ceil(registers.frameBytes / 64) + 56;
+    if (frameBytes > MAX_FRAME_BYTES) {
+      throw new RangeError(`kernel ${this.code.name} keeps ${frameBytes} bytes live; the most is ${MAX_FRAME_BYTES}`);
+    }
+    out.patchInt32(frameSizeAt, frameBytes);
+    out.arithmetic("add", RSP, frameBytes);
+    out.bare("ret");
+  }
+
+  private emitStep(step: Step): void {
+    const { op } = step;
+    if (step.maskLanes > 0) this.chooseMask(step);
+    if (op === "compute") this.compute(step);
+    else if (op === "mulAdd" || op === "negMulAdd") this.multiplyAdd(step);
+    else if (op === "store") {
+      this.out.vector(step.opcode, step, this.registers.fetch(step.a), 0, this.locate(step, MEMORY));
+      this.noteReads(step);
+    } else if (op === "copy") this.copy(step);
+    else if (op === "prefetch") this.out.prefetchToL2(this.pointers.address(step.pointer, step.offsetElems));
+    else if (op === "loop") this.beginLoop(step.immediate);
+    else if (op === "end") this.endLoop();
+    else this.pointers.update(step);
+  }
+
+  private compute(step: Step): void {
+    const { registers } = this;
+    const { opcode, result, c } = step;
+    this.pinOperands(step);
+    const swaps = opcode.commutes && step.b !== MEMORY && !registers.isHeld(step.a);
+    const [a, b] = swaps ? [step.b, step.a] : [step.a, step.b];
+    const vvvv = a === NONE ? 0 : registers.fetch(a);
+    if (c !== NONE) step.immediate = registers.fetch(c) << 4;
+    if (b >= 0 && (opcode.registerOnly || this.deservesRegister(swaps ? step.aNext : step.bNext))) registers.fetch(b);
+    const rm = b === NONE ? SCRATCH_MASK : this.locate(step, b);
+
+    // The result may take an operand's register, since operands are read first.
+    this.noteReads(step);
+    registers.pinned = 0;
+    const target = result === NONE ? SCRATCH_MASK : registers.take(this.homeFor(result));
+    if (opcode.extension !== NONE) this.out.vector(opcode, step, opcode.extension, target, rm);
+    else if (opcode === opcodes.vextractf128) this.out.vector(opcode, step, rm as number, 0, target);
+    else this.out.vector(opcode, step, target, vvvv, rm);
+    if (result !== NONE) registers.define(result, target, step.resultNext);
+  }
+
+  /** The instruction overwrites one operand and can read one from memory. Its three forms say which are which. */
+  private multiplyAdd(step: Step): void {
+    const { registers } = this;
+    const { a, b, c } = step;
+    this.pinOperands(step);
+    const spent = this.spentOperand(step);
+    // Failing that, an operand that has to be loaded anyway is loaded straight into the result's register.
+    const first =
+      spent !== NONE ? spent : !registers.isHeld(c) ? c : !registers.isHeld(a) ? a : !registers.isHeld(b) ? b : c;
+    const target = spent !== NONE ? registers.registerOf[spent] : this.copyToNewRegister(step, first);
+
+    const factor = first === c || first === b ? a : b;
+    const other = first === c ? b : c;
+    const factorInMemory = other !== MEMORY && !registers.isHeld(factor);
+    const vvvv = registers.fetch(factorInMemory ? other : factor);
+    const rm = this.locate(step, factorInMemory ? factor : other);
+    const order = first === c ? 2 : factorInMemory ? 0 : 1;
+    this.out.vector(opcodes[MULTIPLY_ADDS[step.op === "mulAdd" ? 0 : 1][order]], step, target, vvvv, rm);
+    this.noteReads(step);
+    registers.define(step.result, target, step.resultNext);
+  }
+
+  /** An operand in a register that nothing reads later. One in the result's home is best, then the addend. */
+  private spentOperand({ result, a, b, c, aNext, bNext, cNext }: Step): number {
+    const { registers } = this;
+    const home = this.homeFor(result);
+    let spent = cNext === NEVER && registers.isHeld(c) ? c : NONE;
+    if (aNext === NEVER && registers.isHeld(a) && (spent === NONE || registers.registerOf[a] === home)) spent = a;
+    if (bNext === NEVER && registers.isHeld(b) && (spent === NONE || registers.registerOf[b] === home)) spent = b;
+    return spent;
+  }
+
+  private copy(step: Step): void {
+    const { registers } = this;
+    this.pinOperands(step);
+    const isRenaming = step.aNext === NEVER && registers.isHeld(step.a);
+    const target = isRenaming ? registers.registerOf[step.a] : this.copyToNewRegister(step, step.a);
+    this.noteReads(step);
+    registers.define(step.result, target, step.resultNext);
+  }
+
+  private copyToNewRegister(step: Step, operand: number): number {
+    const target = this.registers.take(this.homeFor(step.result));
+    this.registers.pinned |= 1 << target;
+    if (operand !== MEMORY) this.registers.copyTo(target, operand);
+    else {
+      const opcode = step.broadcasts ? opcodes.vbroadcastss : opcodes.vmovups;
+      this.out.vector(opcode, plainForm(step.vectorBytes), target, 0, this.locate(step, MEMORY));
+      step.broadcasts = false;
+    }
+    return target;
+  }
+
+  private beginLoop(count: number): void {
+    const loop = this.loops.get(this.registers.position) as LoopUses;
+    const header = enterLoop(this.registers, loop);
+    this.out.moveImmediate(this.pointers.counter(loop.start), count);
+    if (loop.isInnermost) this.out.align(LOOP_ALIGNMENT_BYTES);
+    this.open.push({ loop, header, top: this.out.length });
+  }
+
+  private endLoop(): void {
+    const [{ loop, header, top }] = this.open.splice(-1);
+    closeLoop(this.registers, loop, header);
+    this.out.arithmetic("sub", this.pointers.counter(loop.start), 1);
+    this.out.jumpBackIfNotZero(top);
+  }
+
+  private chooseMask(step: Step): void {
+    const index = this.maskedLanes.indexOf(step.maskLanes);
+    step.mask = index < 0 ? SCRATCH_MASK : FIRST_LANE_MASK + index;
+    if (index < 0) this.out.setMask(SCRATCH_MASK, step.maskLanes);
+  }
+
+  /** Whether an operand that could be read from memory is better loaded: it is read again in this trip, and fits. */
+  private deservesRegister(nextUse: number): boolean {
+    return nextUse < (this.open.at(-1)?.loop.end ?? NEVER) && this.registers.freeRegister() !== NONE;
+  }
+
+  private homeFor(result: number): number {
+    const { homeOf } = this.registers;
+    return homeOf[result] !== NONE ? homeOf[result] : homeOf[this.destinedFor[result]];
+  }
+
+  private locate(step: Step, operand: number): Operand {
+    return operand === MEMORY ? this.pointers.address(step.pointer, step.offsetElems) : this.registers.operand(operand);
+  }
+
+  private pinOperands({ a, b, c }: Step): void {
+    this.registers.pin(a);
+    this.registers.pin(b);
+    this.registers.pin(c);
+  }
+
+  private noteReads({ a, b, c, aNext, bNext, cNext }: Step): void {
+    this.registers.setNextUse(a, aNext);
+    this.registers.setNextUse(b, bNext);
+    this.registers.setNextUse(c, cNext);
+  }
+}
+
+const MULTIPLY_ADDS = [
+  ["vfmadd132ps", "vfmadd213ps", "vfmadd231ps"],
+  ["vfnmadd132ps", "vfnmadd213ps", "vfnmadd231ps"],
+] as const;

@@ -1,0 +1,77 @@
+import type { KernelCode } from "../language/ir.js";
+import { Assembler, plainForm, RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP } from "./assembler.js";
+import { emitKernel } from "./kernel.js";
+import { opcodes } from "./opcodes.js";
+
+export type CallingConvention = "sysv" | "win64";
+
+/** For each convention: where the first three arguments arrive, and the registers that a function must preserve. */
+export const CONVENTIONS = {
+  sysv: { parameters: [RDI, RSI, RDX], preserved: [RBX, RBP, 12, 13, 14, 15], preservedVectors: [] },
+  win64: {
+    parameters: [RCX, RDX, 8],
+    preserved: [RBX, RBP, RSI, RDI, 12, 13, 14, 15],
+    preservedVectors: [6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
+  },
+} as const;
+
+export interface NativeModule {
+  /** Position-independent. At its start is `void run(void *memory, uint32_t entry, uint32_t argumentsByteOffset)`. */
+  readonly bytes: Uint8Array;
+  /** The `entry` of each kernel. */
+  readonly entries: Uint32Array;
+}
+
+/** Lays out the entry function, the kernels, and last the constants that they share. */
+export function emitNativeModule(
+  kernels: readonly KernelCode[],
+  { lanes, convention }: { lanes: number; convention: CallingConvention },
+): NativeModule {
+  const out = new Assembler(lanes === 16 ? "evex" : "vex");
+  const pool = new Map<number, number>();
+  const poolOffset = (bits: number) => {
+    if (!pool.has(bits)) pool.set(bits, 4 * lanes * pool.size);
+    return pool.get(bits) ?? 0;
+  };
+  emitEntry(out, convention);
+  const entries = Uint32Array.from(kernels, (kernel) => {
+    out.align(64);
+    const entry = out.length;
+    emitKernel(out, kernel, poolOffset);
+    return entry;
+  });
+  out.align(64);
+  out.placePool();
+  for (const bits of pool.keys()) for (let lane = 0; lane < lanes; lane++) out.int32(bits);
+  return { bytes: out.view(), entries };
+}
+
+/** Keeps the platform's calling convention, so that kernels need not. */
+function emitEntry(out: Assembler, convention: CallingConvention): void {
+  const { parameters, preserved, preservedVectors } = CONVENTIONS[convention];
+  const [memory, entry, argumentsByteOffset] = parameters;
+  const slot = (index: number) => ({ base: RSP, displacement: 16 * index });
+  const callerStack = slot(preservedVectors.length);
+
+  for (const register of preserved) out.stack("push", register);
+  out.integer("mov", RAX, RSP);
+  out.arithmetic("sub", RSP, callerStack.displacement + 8);
+  out.arithmetic("and", RSP, -64);
+  out.integer("movTo", RAX, callerStack);
+  for (const [i, vector] of preservedVectors.entries())
+    out.vector(opcodes.vmovupsStore, plainForm(16), vector, 0, slot(i));
+
+  out.loadOrigin(RBX);
+  out.integer("mov", RAX, entry, 32);
+  out.integer("add", RAX, RBX);
+  out.integer("mov", RDI, memory);
+  out.integer("mov", RSI, argumentsByteOffset, 32);
+  out.integer("add", RSI, RDI);
+  out.call(RAX);
+
+  out.bare("vzeroupper");
+  for (const [i, vector] of preservedVectors.entries()) out.vector(opcodes.vmovups, plainForm(16), vector, 0, slot(i));
+  out.integer("mov", RSP, callerStack);
+  for (const register of [...preserved].reverse()) out.stack("pop", register);
+  out.bare("ret");
+}
