@@ -1,0 +1,112 @@
+import type { Graph, Program, Variable } from "@tileconv/graph";
+import { type BackendName, bindKernels, detectHost, loadKernels, resolveBackend } from "@tileconv/jit";
+import { resolveTarget } from "@tileconv/target";
+import { KernelLibrary } from "./compile/kernel-library.js";
+import { LINE_WORDS, layOutInOrder } from "./compile/layout.js";
+import { Lowering } from "./compile/lower.js";
+import { type Prepared, prepare } from "./compile/prepare.js";
+import { type Executable, RunnableGraph, type RunnableProgram } from "./executable.js";
+import { assertFits } from "./profile/index.js";
+import { checkFitsMemory } from "./run/heap.js";
+import { Installation } from "./run/installation.js";
+import { outlineOf } from "./run/measured-profile.js";
+import { thePool } from "./run/pool.js";
+import { Port, Storage } from "./run/storage.js";
+import { validate } from "./validate.js";
+
+export interface CompileOptions {
+  /** The default is the graph's. */
+  readonly backend?: BackendName | "auto";
+  /** The host threads that run a chip's tiles; by default one for each core. On the host, the graph's tiles are threads. */
+  readonly threads?: number;
+  /**
+   * For debugging: gives every variable memory of its own between guard words, fills temporaries with NaN before each
+   * run, and checks the guards after it.
+   */
+  readonly guardWords?: boolean;
+}
+
+let modules = 0;
+
+function isProgram(programs: Program | Readonly<Record<string, Program>>): programs is Program {
+  return typeof programs.kind === "string";
+}
+
+function laneCount(graph: Graph, threads: number | undefined): number {
+  if (graph.target.kind === "host") return graph.tiles;
+  return Math.min(graph.tiles, resolveTarget({ threads }, detectHost()).tiles);
+}
+
+function placeProgram(
+  program: Prepared,
+  installation: Installation,
+  arena: Storage,
+  resident: Storage,
+): RunnableProgram {
+  const addressOf = (variable: Variable): number =>
+    (arena.addressOf(variable) ?? resident.addressOf(variable)) as number;
+  const ports = (named: Prepared["inputs"]): Map<string, Port> =>
+    new Map([...named].map(([name, tensor]) => [name, new Port(tensor, addressOf)]));
+  const temporary = [...program.inputs].filter(([, { boxes }]) =>
+    boxes.some((box) => box.variable?.lifetime === "temporary"),
+  );
+  return {
+    ...installation.placeCalls(program, addressOf),
+    inputs: ports(program.inputs),
+    outputs: ports(program.outputs),
+    requiredInputs: temporary.map(([name]) => name),
+    outline: outlineOf(program),
+  };
+}
+
+/**
+ * Makes a program, or several named ones that share the graph's persistent variables, ready to run. It generates the
+ * kernels, lays out memory, and runs the graph's setup. On a chip it refuses a graph that overflows a tile.
+ */
+export async function compile(
+  graph: Graph,
+  programs: Program | Readonly<Record<string, Program>>,
+  options: CompileOptions = {},
+): Promise<Executable> {
+  const named = Object.entries(isProgram(programs) ? { main: programs } : programs);
+  const backend = resolveBackend(options.backend ?? graph.backend);
+  const guardWords = options.guardWords ? LINE_WORDS : 0;
+  const lanes = laneCount(graph, options.threads);
+  const all = named.map(([, program]) => program);
+  validate(graph, all);
+  if (graph.target.kind === "chip") assertFits(graph, all);
+
+  const library = new KernelLibrary(backend);
+  const lowering = new Lowering({ library, lanes });
+  const setup = graph.setup.map((program) => prepare(program, { lowering, guardWords }));
+  const prepared = all.map((program) =>
+    prepare(program, { lowering, guardWords, ports: graph, only: all.length === 1 }),
+  );
+  const lasting = layOutInOrder(new Set(prepared.flatMap((program) => program.lasting)), guardWords);
+  const arenaWords = Math.max(0, ...prepared.map((program) => program.temporaries.words));
+  checkFitsMemory(lasting.words + arenaWords);
+
+  const pool = thePool();
+  const { image, dispose } = await loadKernels({ kernels: library.kernels, backend, sharedMemory: pool.shared });
+  const code = { id: ++modules, image, call: await bindKernels(image, pool.heap.memory) };
+  const installation = new Installation(pool, code, dispose);
+  return pool.exclusively(async () => {
+    try {
+      installation.placeTables(library.kernels);
+      const resident = installation.placeLasting(lasting, guardWords > 0);
+      await installation.runSetup(setup, resident, guardWords);
+      const block = installation.allocate(arenaWords);
+      const runnable = prepared.map((program, i): [string, RunnableProgram] => {
+        const arena = new Storage(pool.heap, block, program.temporaries);
+        const guards = guardWords > 0 ? { arena, resident } : undefined;
+        return [named[i][0], { ...placeProgram(program, installation, arena, resident), guards }];
+      });
+      await pool.startWorkers(Math.max(...runnable.map(([, program]) => program.lists.length)));
+      const memory = { constantBytes: 4 * lasting.words, temporaryBytes: 4 * arenaWords };
+      return new RunnableGraph({ installation, programs: new Map(runnable), backend, memory, target: graph.target });
+    } catch (error) {
+      installation.release();
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,114 @@
+import type { Loop, Variable } from "@tileconv/graph";
+import { Op } from "../run/protocol.js";
+import { type Accesses, accessesByLane, conflict } from "./hazards.js";
+import { type Step, type Task, type TaskStep, taskSteps } from "./task.js";
+
+/** A lane this many steps behind is waited for unexamined: it has almost surely finished, and the search stays short. */
+const LOOKBACK_STEPS = 12;
+
+/** Where things lie in the pool's memory, in words. */
+export interface Addresses {
+  of(variable: Variable): number;
+  ofTables(kernel: number): number;
+}
+
+/** The instructions of each lane, in the encoding of `Op`. */
+export interface CallLists {
+  readonly lists: readonly (readonly number[])[];
+  /** The calls that lane 0 makes in one run, for progress. */
+  readonly firstLaneCalls: number;
+}
+
+interface Finished {
+  readonly accesses: Accesses;
+  /** Where the step's signal is in the lane's list. It is skipped unless another lane waits for it. */
+  readonly signalAt: number;
+}
+
+class ListWriter {
+  readonly lists: number[][];
+  firstLaneCalls = 0;
+  readonly #addresses: Addresses;
+  readonly #stepIds: Map<TaskStep, number>;
+  readonly #history: Finished[][];
+  /** `known[a][b]` is how many of lane b's steps lane a has already waited for. */
+  readonly #known: number[][];
+
+  constructor(steps: readonly Step[], addresses: Addresses) {
+    const all = taskSteps(steps);
+    const length = all.reduce((most, { tasks }) => tasks.reduce((n, task) => Math.max(n, task.lane + 1), most), 1);
+    this.lists = Array.from({ length }, () => []);
+    this.#history = Array.from({ length }, () => []);
+    this.#known = Array.from({ length }, () => new Array<number>(length).fill(0));
+    this.#addresses = addresses;
+    this.#stepIds = new Map(all.map((step, id) => [step, id]));
+  }
+
+  /** Writes a step of the outermost sequence, between the waits and the signal of each lane that works in it. */
+  add(step: Step): void {
+    if (this.lists.length === 1) {
+      this.#write(step, [], [0], false);
+      return;
+    }
+    const accesses = accessesByLane(step, (variable) => this.#addresses.of(variable));
+    const all = [...accesses.values()];
+    const lockstep = step.kind === "loop" && all.some((a, i) => all.some((b, j) => j < i && conflict(a, b)));
+    for (const [lane, mine] of accesses) this.#wait(lane, mine);
+    this.#write(step, [], lockstep ? [...this.lists.keys()] : [...accesses.keys()], lockstep);
+    for (const [lane, mine] of accesses) {
+      const count = this.#history[lane].push({ accesses: mine, signalAt: this.lists[lane].length });
+      this.lists[lane].push(Op.skip, count);
+    }
+  }
+
+  #wait(lane: number, mine: Accesses): void {
+    for (const [other, history] of this.#history.entries()) {
+      if (other === lane) continue;
+      const known = this.#known[lane][other];
+      const oldest = Math.max(known, history.length - LOOKBACK_STEPS);
+      let needed = history.length;
+      while (needed > oldest && !conflict(mine, history[needed - 1].accesses)) needed--;
+      if (needed === known) continue;
+      this.#known[lane][other] = needed;
+      this.lists[other][history[needed - 1].signalAt] = Op.signal;
+      this.lists[lane].push(Op.wait, other, needed);
+    }
+  }
+
+  /** In a loop whose data crosses between lanes, all lanes meet before each step. */
+  #write(step: Step, loops: readonly Loop[], lanes: readonly number[], lockstep: boolean): void {
+    if (step.kind !== "loop") {
+      if (lockstep) for (const lane of lanes) this.lists[lane].push(Op.arrive, Op.waitForAll);
+      for (const task of step.tasks) this.#call(task, this.#stepIds.get(step) ?? 0, loops);
+      return;
+    }
+    const starts = lanes.map((lane) => this.lists[lane].push(Op.loop, loops.length));
+    for (const inner of step.body) this.#write(inner, [...loops, step.loop], lanes, lockstep);
+    for (const [i, lane] of lanes.entries()) {
+      const list = this.lists[lane];
+      list.push(Op.again, loops.length, step.loop.count, list.length - starts[i]);
+    }
+  }
+
+  #call({ kernel, lane, operands }: Task, stepId: number, loops: readonly Loop[]): void {
+    const list = this.lists[lane];
+    const pointers = operands.map(({ variable, area }) => 4 * (this.#addresses.of(variable) + area.begin));
+    const moves = operands.flatMap(({ advances }, field) =>
+      advances.flatMap(({ loop, strideElems }) =>
+        loop.count > 1 ? [field, loops.indexOf(loop), 4 * strideElems] : [],
+      ),
+    );
+    list.push(Op.call, kernel, stepId, pointers.length, moves.length / 3);
+    list.push(...pointers, 4 * this.#addresses.ofTables(kernel));
+    if (moves.length > 0) list.push(...pointers, ...moves);
+    if (lane === 0) this.firstLaneCalls += loops.reduce((trips, loop) => trips * loop.count, 1);
+  }
+}
+
+/** Gives each lane its calls, and makes it wait for another only where their memory accesses conflict. */
+export function writeCallLists(steps: readonly Step[], addresses: Addresses): CallLists {
+  const writer = new ListWriter(steps, addresses);
+  for (const step of steps) writer.add(step);
+  for (const list of writer.lists) list.push(Op.end);
+  return { lists: writer.lists, firstLaneCalls: writer.firstLaneCalls };
+}

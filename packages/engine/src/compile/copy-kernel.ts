@@ -1,0 +1,97 @@
+import type { KernelBuilder, Pointer, Vector } from "@tileconv/jit";
+
+/** One axis of a copy, with its stride at each end. */
+export interface CopyAxis {
+  readonly count: number;
+  readonly from: number;
+  readonly to: number;
+}
+
+const LINE_ELEMS = 16;
+const UNROLL = 4;
+
+/** The two ends of a copy, stepped together. Zeros have no source. */
+class Mover {
+  constructor(
+    readonly k: KernelBuilder,
+    readonly from: Pointer | undefined,
+    readonly to: Pointer,
+  ) {}
+
+  /** Walks an axis `block` positions at a time, the last block being what is left. */
+  blocks(axis: CopyAxis, block: number, body: (size: number) => void): void {
+    const whole = Math.floor(axis.count / block);
+    this.k.loop(whole, () => {
+      body(block);
+      this.#step(axis, block);
+    });
+    if (axis.count % block > 0) body(axis.count % block);
+    this.#step(axis, -whole * block);
+  }
+
+  nest([axis, ...inner]: readonly CopyAxis[], body: () => void): void {
+    if (axis) this.blocks(axis, 1, () => this.nest(inner, body));
+    else body();
+  }
+
+  #step(axis: CopyAxis, positions: number): void {
+    if (this.from) this.k.step(this.from, axis.from * positions);
+    this.k.step(this.to, axis.to * positions);
+  }
+}
+
+/** Rows that are contiguous at the destination, and contiguous or one repeated value at the source. */
+function copyRows(mover: Mover, row: CopyAxis): void {
+  const { k, from, to } = mover;
+  const repeated = !from ? k.constant(0) : row.from === 0 ? k.broadcast(from, 0) : undefined;
+  mover.blocks(row, UNROLL * k.lanes, (size) => {
+    for (let i = 0; i < size; i += k.lanes) {
+      const lanes = Math.min(k.lanes, size - i);
+      k.store(to, i, repeated ?? k.load(from as Pointer, i, lanes), lanes);
+    }
+  });
+}
+
+/** `across` is contiguous at the source and `down` at the destination. Whole cache lines move at both ends. */
+function copyTransposed(mover: Mover, from: Pointer, across: CopyAxis, down: CopyAxis): void {
+  const { k, to } = mover;
+  const square = (columns: number, rows: number): void => {
+    for (let x = 0; x < columns; x += k.lanes) {
+      for (let y = 0; y < rows; y += k.lanes) {
+        const [width, height] = [Math.min(k.lanes, columns - x), Math.min(k.lanes, rows - y)];
+        const loaded: Vector[] = [];
+        for (let i = 0; i < k.lanes; i++) {
+          loaded.push(i < height ? k.load(from, (y + i) * down.from + x, width) : loaded[0]);
+        }
+        const turned = k.transpose(loaded);
+        for (let i = 0; i < width; i++) k.store(to, (x + i) * across.to + y, turned[i], height);
+      }
+    }
+  };
+  // Running along the longer axis keeps the number of streams within what the hardware prefetches.
+  if (across.count > down.count) {
+    mover.blocks(down, LINE_ELEMS, (rows) => mover.blocks(across, LINE_ELEMS, (columns) => square(columns, rows)));
+  } else mover.blocks(across, LINE_ELEMS, (columns) => mover.blocks(down, LINE_ELEMS, (rows) => square(columns, rows)));
+}
+
+function copyElements(mover: Mover, axis: CopyAxis): void {
+  const { k, from, to } = mover;
+  mover.blocks(axis, 2 * UNROLL, (size) => {
+    for (let i = 0; i < size; i++) k.store(to, i * axis.to, from ? k.load(from, i * axis.from, 1) : k.constant(0), 1);
+  });
+}
+
+/** Copies field "from", or zeros, to field "to". The axes are in the destination's order, with its strides positive. */
+export function copyKernel(k: KernelBuilder, axes: readonly CopyAxis[], hasSource: boolean): void {
+  const first = axes.reduce((sum, { count, from }) => sum + (count - 1) * Math.max(0, -from), 0);
+  const mover = new Mover(k, hasSource ? k.pointer("from", first) : undefined, k.pointer("to"));
+  const inner = axes.at(-1) ?? { count: 1, from: 1, to: 1 };
+  const outer = axes.slice(0, -1);
+  const across = outer.findLast((axis) => axis.from === 1);
+  const { from } = mover;
+  if (inner.to === 1 && (inner.from === 0 || inner.from === 1)) mover.nest(outer, () => copyRows(mover, inner));
+  else if (inner.to === 1 && from && across && across.count * inner.count >= 2 * k.lanes) {
+    const rest = outer.filter((axis) => axis !== across);
+    mover.nest(rest, () => copyTransposed(mover, from, across, inner));
+  } else mover.nest(outer, () => copyElements(mover, inner));
+}

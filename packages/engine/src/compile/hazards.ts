@@ -1,0 +1,45 @@
+import { type Footprint, overlaps, stridedFootprint, type Variable } from "@tileconv/graph";
+import { type Step, taskSteps } from "./task.js";
+
+/** Memory that a lane touches in one step, by absolute address, so that reuse shows up as a conflict too. */
+export interface Accesses {
+  readonly reads: Footprint[];
+  readonly writes: Footprint[];
+}
+
+/** Beyond this many areas in a step, comparing them costs more than the waiting that it could save. */
+const MAX_AREAS = 48;
+
+function coarsened(areas: Footprint[]): Footprint[] {
+  if (areas.length <= MAX_AREAS) return areas;
+  const begin = areas.reduce((least, area) => Math.min(least, area.begin), Infinity);
+  const end = areas.reduce((most, area) => Math.max(most, area.end), 0);
+  return [{ begin, end, runElems: end - begin, repeats: [] }];
+}
+
+/** What each lane that works in a step touches, over all the trips of its loops. */
+export function accessesByLane(step: Step, addressOf: (variable: Variable) => number): Map<number, Accesses> {
+  const lanes = new Map<number, Accesses>();
+  for (const { lane, operands } of taskSteps([step]).flatMap(({ tasks }) => tasks)) {
+    const accesses = lanes.get(lane) ?? { reads: [], writes: [] };
+    lanes.set(lane, accesses);
+    for (const { variable, area, advances, reads, writes } of operands) {
+      if (!reads && !writes) continue;
+      const trips = advances.map(({ loop, strideElems }) => ({ count: loop.count, stride: strideElems }));
+      const axes = [{ count: area.runElems, stride: 1 }, ...area.repeats, ...trips];
+      (writes ? accesses.writes : accesses.reads).push(stridedFootprint(addressOf(variable) + area.begin, axes));
+    }
+  }
+  for (const [lane, { reads, writes }] of lanes)
+    lanes.set(lane, { reads: coarsened(reads), writes: coarsened(writes) });
+  return lanes;
+}
+
+function meet(some: readonly Footprint[], others: readonly Footprint[]): boolean {
+  for (const a of some) for (const b of others) if (a.begin < b.end && b.begin < a.end && overlaps(a, b)) return true;
+  return false;
+}
+
+export function conflict(a: Accesses, b: Accesses): boolean {
+  return meet(a.writes, b.reads) || meet(a.reads, b.writes) || meet(a.writes, b.writes);
+}

@@ -1,0 +1,82 @@
+import type { Variable } from "@tileconv/graph";
+import type { Life } from "./liveness.js";
+
+/** Variables begin on a cache line. */
+export const LINE_WORDS = 16;
+
+export function wholeLines(words: number): number {
+  return Math.ceil(words / LINE_WORDS) * LINE_WORDS;
+}
+
+/** Variables placed in one stretch of memory. */
+export interface Layout {
+  readonly offsets: ReadonlyMap<Variable, number>;
+  readonly words: number;
+}
+
+/** Variables one after another, with `guardWords` around each. */
+export function layOutInOrder(variables: Iterable<Variable>, guardWords: number): Layout {
+  const offsets = new Map<Variable, number>();
+  let words = guardWords;
+  for (const variable of variables) {
+    offsets.set(variable, words);
+    words += wholeLines(variable.elements) + guardWords;
+  }
+  return { offsets, words };
+}
+
+interface Bundle extends Life {
+  readonly variables: Variable[];
+  words: number;
+  offset: number;
+}
+
+/** Places the largest first, each in the lowest gap among those that live at the same time. */
+function pack(bundles: Bundle[]): number {
+  const placed: Bundle[] = [];
+  let words = 0;
+  for (const bundle of bundles.sort((a, b) => b.words - a.words)) {
+    for (const other of placed) {
+      if (other.first > bundle.last || bundle.first > other.last) continue;
+      if (other.offset >= bundle.offset + bundle.words) break;
+      bundle.offset = Math.max(bundle.offset, other.offset + other.words);
+    }
+    placed.splice(placed.findLastIndex((other) => other.offset <= bundle.offset) + 1, 0, bundle);
+    words = Math.max(words, bundle.offset + bundle.words);
+  }
+  return words;
+}
+
+/** Above this a variable is tensor data that happens to be on one lane, and not worth a private place. */
+const MAX_SCRATCH_WORDS = 1 << 19;
+
+/**
+ * Lets temporaries whose lives do not meet share memory. Each lane's scratch has an area of its own, so that reusing it
+ * neither makes threads wait for each other nor moves lines between their caches.
+ */
+export function layOutByLiveness(lives: ReadonlyMap<Variable, Life>): Layout {
+  // A chip has many variables that live and die together; bundling them keeps the packing quick.
+  const areas = new Map<number, Map<string, Bundle>>();
+  for (const [variable, life] of lives) {
+    const lane = variable.elements > MAX_SCRATCH_WORDS ? -1 : life.lane;
+    const area = areas.get(lane) ?? new Map<string, Bundle>();
+    const key = `${life.first} ${life.last}`;
+    const bundle = area.get(key) ?? { ...life, variables: [], words: 0, offset: 0 };
+    bundle.variables.push(variable);
+    bundle.words += wholeLines(variable.elements);
+    areas.set(lane, area.set(key, bundle));
+  }
+  const offsets = new Map<Variable, number>();
+  let words = 0;
+  for (const area of areas.values()) {
+    const bundles = [...area.values()];
+    const size = pack(bundles);
+    for (const bundle of bundles) {
+      for (const [variable, offset] of layOutInOrder(bundle.variables, 0).offsets) {
+        offsets.set(variable, words + bundle.offset + offset);
+      }
+    }
+    words += size;
+  }
+  return { offsets, words };
+}

@@ -1,0 +1,110 @@
+import {
+  denseStrides,
+  type FieldLayout,
+  type FieldSpec,
+  type Program,
+  type StridedView,
+  stridedFootprint,
+  Tensor,
+  transfers,
+  type Variable,
+  type Vertex,
+} from "@tileconv/graph";
+import type { KernelField } from "@tileconv/jit";
+import { copyTasks } from "./copy-tasks.js";
+import type { KernelLibrary } from "./kernel-library.js";
+import type { Operand, Step, Task } from "./task.js";
+
+function suits({ strides }: StridedView, shape: readonly number[], layout: FieldSpec["layout"] = "rows"): boolean {
+  if (layout === "any") return true;
+  if (strides.some((stride) => stride < 0)) return false;
+  const dense = denseStrides(shape);
+  const contiguous = (axis: number): boolean => axis < 0 || shape[axis] === 1 || strides[axis] === dense[axis];
+  if (layout === "dense") return shape.every((_, axis) => contiguous(axis));
+  return layout === "strided" || contiguous(shape.length - 1);
+}
+
+/** Turns programs into steps of kernel calls. Tile `t` runs on lane `t mod lanes`. */
+export class Lowering {
+  readonly #library: KernelLibrary;
+  readonly #lanes: number;
+
+  constructor({ library, lanes }: { library: KernelLibrary; lanes: number }) {
+    this.#library = library;
+    this.#lanes = lanes;
+  }
+
+  lower(program: Program): Step[] {
+    if (program.kind === "sequence") return program.steps.flatMap((step) => this.lower(step));
+    if (program.kind === "repeat") {
+      const body = program.loop.count === 0 ? [] : this.lower(program.body);
+      return body.length === 0 || program.loop.count === 1 ? body : [{ kind: "loop", loop: program.loop, body }];
+    }
+    if (program.kind === "copy") {
+      const { name, from, to, tile } = program;
+      const tasks = this.#copy(from, to, tile === undefined ? undefined : tile % this.#lanes);
+      return tasks.length === 0 ? [] : [{ kind: "copy", name, vertices: [], tasks }];
+    }
+    const { name, vertices } = program.computeSet;
+    // A lane runs one vertex at a time, so all of its vertices gather their awkward fields in the same place.
+    const staging = Array.from({ length: this.#lanes }, () => ({
+      name: `${name}/gathered`,
+      type: "float" as const,
+      lifetime: "temporary" as const,
+      elements: 0,
+    }));
+    const tasks = vertices.flatMap((vertex) => this.#vertex(vertex, name, staging[vertex.tile % this.#lanes]));
+    const uses = vertices.map(({ codelet, tile }) => ({ codelet: codelet.name, lane: tile % this.#lanes }));
+    return tasks.length === 0 ? [] : [{ kind: "compute", name, vertices: uses, tasks }];
+  }
+
+  #copy(from: Tensor, to: Tensor, lane: number | undefined): Task[] {
+    const lanes = lane === undefined ? this.#lanes : 1;
+    return copyTasks(transfers(from, to), { firstLane: lane ?? 0, lanes, library: this.#library });
+  }
+
+  #vertex(vertex: Vertex, computeSet: string, staging: Variable & { elements: number }): Task[] {
+    const { codelet, params, specs } = vertex;
+    const lane = vertex.tile % this.#lanes;
+    const [gathers, scatters]: Task[][][] = [[], []];
+    const operands: Operand[] = [];
+    const fields: KernelField[] = [];
+    const layouts: Record<string, FieldLayout> = {};
+    let key = this.#library.identify(codelet, params);
+    let staged = 0;
+    for (const [name, { access, layout }] of Object.entries(specs)) {
+      const tensor = vertex.fields[name];
+      if (!tensor) continue;
+      const { shape, type, quarter, elements } = tensor;
+      let view = tensor.strided();
+      if (!view || !suits(view, shape, layout)) {
+        const begin = staged;
+        staged += Math.ceil(elements / 16) * 16;
+        staging.elements = Math.max(staging.elements, staged);
+        const dense = Tensor.of(staging)
+          .slice(0, begin, begin + elements)
+          .reshape(shape);
+        if (access !== "write") gathers.push(this.#copy(tensor, dense, lane));
+        if (access !== "read") scatters.push(this.#copy(dense, tensor, lane));
+        view = dense.strided() ?? { variable: staging, offset: 0, strides: denseStrides(shape), advances: [] };
+      }
+      const { variable, offset, strides, advances } = view;
+      const axes = shape.map((count, axis) => ({ count, stride: strides[axis] }));
+      const area = stridedFootprint(offset, axes);
+      const used = elements > 0;
+      operands.push({ variable, area, advances, reads: used && access !== "write", writes: used && access !== "read" });
+      fields.push({ name, access, extentElems: used ? area.end - area.begin : 0 });
+      layouts[name] = { shape, strides, type, quarter, offset: offset - area.begin };
+      key += ` ${name} ${type}${quarter ? quarter.format + quarter.scale : ""} ${shape} ${strides}`;
+    }
+    try {
+      const kernel = this.#library.indexOf(key, codelet.name, fields, (k) =>
+        codelet.kernel(k, { params, fields: layouts }),
+      );
+      return [...gathers.flat(), { kernel, lane, operands }, ...scatters.flat()];
+    } catch (cause) {
+      const message = cause instanceof Error ? cause.message : cause;
+      throw new Error(`vertex ${codelet.name} of compute set "${computeSet}": ${message}`, { cause });
+    }
+  }
+}

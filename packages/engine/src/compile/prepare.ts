@@ -1,0 +1,54 @@
+import type { Graph, Program, Tensor, Variable } from "@tileconv/graph";
+import { type Layout, layOutByLiveness, layOutInOrder } from "./layout.js";
+import { findLives, type Life, SHARED } from "./liveness.js";
+import type { Lowering } from "./lower.js";
+import { type Step, taskSteps } from "./task.js";
+
+/** A program as steps of tasks, with its temporaries laid out. Nothing has an address yet. */
+export interface Prepared {
+  readonly steps: readonly Step[];
+  readonly lives: ReadonlyMap<Variable, Life>;
+  readonly temporaries: Layout;
+  /** The constants and persistent variables that it uses. */
+  readonly lasting: readonly Variable[];
+  readonly inputs: ReadonlyMap<string, Tensor>;
+  readonly outputs: ReadonlyMap<string, Tensor>;
+}
+
+export function variablesOf(tensors: Iterable<Tensor>): Set<Variable> {
+  return new Set([...tensors].flatMap((tensor) => tensor.boxes.flatMap((box) => box.variable ?? [])));
+}
+
+/**
+ * A graph's only program has all of its inputs and outputs. One of several has those that outlast a run, and the
+ * temporary ones that it uses.
+ */
+export function prepare(
+  program: Program,
+  options: { lowering: Lowering; guardWords: number; ports?: Pick<Graph, "inputs" | "outputs">; only?: boolean },
+): Prepared {
+  const { lowering, guardWords, ports, only } = options;
+  const steps = lowering.lower(program);
+  const lives = findLives(steps, variablesOf(ports?.inputs.values() ?? []));
+  const own = (named: ReadonlyMap<string, Tensor> = new Map()): Map<string, Tensor> => {
+    const available = (variable: Variable): boolean => variable.lifetime !== "temporary" || lives.has(variable);
+    return new Map([...named].filter(([, tensor]) => only || [...variablesOf([tensor])].every(available)));
+  };
+  const [inputs, outputs] = [own(ports?.inputs), own(ports?.outputs)];
+  for (const variable of variablesOf(inputs.values())) {
+    if (!lives.has(variable)) lives.set(variable, { first: 0, last: 0, lane: SHARED });
+  }
+  const last = taskSteps(steps).length;
+  for (const [name, tensor] of outputs) {
+    for (const variable of variablesOf([tensor])) {
+      if (variable.lifetime === "temporary" && !lives.has(variable)) {
+        throw new Error(`output "${name}" includes "${variable.name}", which the program never writes`);
+      }
+      lives.set(variable, { first: lives.get(variable)?.first ?? 0, last, lane: SHARED });
+    }
+  }
+  const temporary = new Map([...lives].filter(([variable]) => variable.lifetime === "temporary"));
+  const temporaries = guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary);
+  const lasting = [...lives.keys()].filter((variable) => !temporary.has(variable));
+  return { steps, lives, temporaries, lasting, inputs, outputs };
+}

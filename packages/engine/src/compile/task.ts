@@ -1,0 +1,33 @@
+import type { Advance, Footprint, Loop, Variable } from "@tileconv/graph";
+
+/** What one field of a kernel points at. The pointer is `area.begin`. */
+export interface Operand {
+  readonly variable: Variable;
+  readonly area: Footprint;
+  readonly advances: readonly Advance[];
+  readonly reads: boolean;
+  readonly writes: boolean;
+}
+
+/** One call of a kernel, on one lane. A lane is the work of one thread. */
+export interface Task {
+  readonly kernel: number;
+  readonly lane: number;
+  readonly operands: readonly Operand[];
+}
+
+/** The tasks of a compute set or copy. Those of one lane run in order; lanes run side by side. */
+export interface TaskStep {
+  readonly kind: "compute" | "copy";
+  readonly name: string;
+  /** The codelet of each vertex, with its lane. */
+  readonly vertices: readonly { readonly codelet: string; readonly lane: number }[];
+  readonly tasks: readonly Task[];
+}
+
+export type Step = TaskStep | { readonly kind: "loop"; readonly loop: Loop; readonly body: readonly Step[] };
+
+/** The steps in order, with loops opened. */
+export function taskSteps(steps: readonly Step[]): TaskStep[] {
+  return steps.flatMap((step) => (step.kind === "loop" ? taskSteps(step.body) : [step]));
+}

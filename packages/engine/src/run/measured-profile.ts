@@ -1,0 +1,141 @@
+import type { Target } from "@tileconv/target";
+import { SHARED } from "../compile/liveness.js";
+import type { Prepared } from "../compile/prepare.js";
+import { type TaskStep, taskSteps } from "../compile/task.js";
+import type { Profile, ProfileStep, StepDetail } from "../profile/index.js";
+import { toTileRuns } from "../profile/tile-runs.js";
+
+/** What a profile needs of a program, without the graph, whose constants would otherwise stay in memory. */
+export interface Outline {
+  readonly steps: readonly Pick<TaskStep, "name" | "kind" | "vertices">[];
+  readonly variables: readonly {
+    readonly name: string;
+    readonly bytes: number;
+    readonly alwaysLive: boolean;
+    readonly lane: number;
+    readonly first: number;
+    readonly last: number;
+  }[];
+}
+
+export function outlineOf({ steps, lives }: Prepared): Outline {
+  return {
+    steps: taskSteps(steps).map(({ name, kind, vertices }) => ({ name, kind, vertices })),
+    variables: [...lives].map(([{ name, elements, lifetime }, life]) => ({
+      ...life,
+      name,
+      bytes: 4 * elements,
+      alwaysLive: lifetime !== "temporary",
+    })),
+  };
+}
+
+const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
+
+/** Threads and blocks have compute sets of their own, under one name. A profile shows them as one step. */
+function groupByName(outline: Outline): { groups: number[][]; groupOf: number[] } {
+  const indices = new Map<string, number>();
+  const groups: number[][] = [];
+  const groupOf = outline.steps.map(({ name, kind }, id) => {
+    const group = indices.get(`${kind} ${name}`) ?? groups.push([]) - 1;
+    indices.set(`${kind} ${name}`, group);
+    groups[group].push(id);
+    return group;
+  });
+  return { groups, groupOf };
+}
+
+/** A shared variable counts for each thread in equal parts. */
+function placeVariables(outline: Outline, groupOf: readonly number[], lanes: readonly number[]) {
+  return outline.variables.map(({ name, bytes, alwaysLive, lane: owner, first, last }) => {
+    const groups = alwaysLive ? groupOf : groupOf.slice(first, last + 1);
+    return {
+      name,
+      alwaysLive,
+      firstStep: groups.reduce((a, b) => Math.min(a, b), groups[0] ?? 0),
+      lastStep: groups.reduce((a, b) => Math.max(a, b), 0),
+      bytes: lanes.map((lane) => (owner === SHARED ? Math.ceil(bytes / lanes.length) : owner === lane ? bytes : 0)),
+    };
+  });
+}
+
+/** A profile of measured times, in which a thread is a tile, a nanosecond is a cycle, and copying is exchange. */
+export function measuredProfile(run: {
+  outline: Outline;
+  millisecondsByLane: readonly Float64Array[];
+  target: Target;
+}): Profile {
+  const { outline, millisecondsByLane, target } = run;
+  const lanes = [...millisecondsByLane.keys()];
+  const { groups, groupOf } = groupByName(outline);
+  const variables = placeVariables(outline, groupOf, lanes);
+  const liveAt = (step: number): typeof variables => variables.filter((v) => v.firstStep <= step && step <= v.lastStep);
+  const bytesOf = (list: typeof variables): number[] => lanes.map((lane) => sum(list.map((v) => v.bytes[lane])));
+  const live = groups.map((_, step) => bytesOf(liveAt(step)));
+  const busy = groups.map((ids) => millisecondsByLane.map((ms) => Math.round(1e6 * sum(ids.map((id) => ms[id])))));
+  const details: StepDetail[] = [];
+  const steps = groups.map((ids, step): ProfileStep => {
+    const { name, kind } = outline.steps[ids[0]];
+    const vertices = ids.flatMap((id) => outline.steps[id].vertices);
+    const codelets = [...new Set(vertices.map((vertex) => vertex.codelet))];
+    const count = (codelet: string): number[] =>
+      lanes.map((lane) => vertices.filter((v) => v.codelet === codelet && v.lane === lane).length);
+    const cycles = Math.max(...busy[step]);
+    const [worked, idle] = [toTileRuns(busy[step]), [0, lanes.length]];
+    details.push({
+      computeCycles: kind === "compute" ? worked : idle,
+      exchangeCycles: kind === "copy" ? worked : idle,
+      vertices: codelets.map((codelet) => toTileRuns(count(codelet))),
+    });
+    return {
+      name,
+      kind,
+      repeats: 1,
+      cycles,
+      computeCycles: kind === "compute" ? cycles : 0,
+      exchangeCycles: kind === "copy" ? cycles : 0,
+      syncCycles: 0,
+      activeTiles: busy[step].filter((time) => time > 0).length,
+      balance: cycles > 0 ? sum(busy[step]) / lanes.length / cycles : 1,
+      exchangedBytes: 0,
+      codelets: codelets.map((codelet) => ({ name: codelet, vertices: sum(count(codelet)), published: false })),
+      liveBytes: sum(live[step]),
+      maxTileLiveBytes: Math.max(...live[step]),
+    };
+  });
+  const busyIn = (kind: ProfileStep["kind"]): number[] =>
+    lanes.map((lane) => sum(steps.map((step, i) => (step.kind === kind ? busy[i][lane] : 0))));
+  const peakBytes = lanes.map((lane) => live.reduce((most, bytes) => Math.max(most, bytes[lane]), 0));
+  const maxTileBytes = Math.max(...peakBytes);
+  const tile = peakBytes.indexOf(maxTileBytes);
+  const step = Math.max(
+    0,
+    live.findIndex((bytes) => bytes[tile] === maxTileBytes),
+  );
+  const atPeak = liveAt(step).map(({ name, bytes, alwaysLive }) => ({ name, bytes: bytes[tile], alwaysLive }));
+  return {
+    formatVersion: 1,
+    target: {
+      kind: "host",
+      name: "host",
+      tiles: lanes.length,
+      tileMemoryBytes: target.tileMemoryBytes,
+      clockMHz: 1000,
+    },
+    cycles: sum(steps.map(({ cycles }) => cycles)),
+    computeCycles: sum(steps.map(({ computeCycles }) => computeCycles)),
+    exchangeCycles: sum(steps.map(({ exchangeCycles }) => exchangeCycles)),
+    syncCycles: 0,
+    maxTileBytes,
+    totalBytes: sum(peakBytes),
+    steps,
+    tiles: {
+      alwaysLiveBytes: bytesOf(variables.filter((v) => v.alwaysLive)),
+      peakBytes,
+      computeCycles: busyIn("compute"),
+      exchangeCycles: busyIn("copy"),
+    },
+    peak: { tile, step, variables: atPeak.filter((v) => v.bytes > 0).sort((a, b) => b.bytes - a.bytes) },
+    detail: { steps: details, variables: variables.map((v) => ({ ...v, bytes: toTileRuns(v.bytes) })) },
+  };
+}

@@ -1,0 +1,75 @@
+import type { KernelImage } from "@tileconv/jit";
+import { startWorker } from "#threads";
+import type { WorkerHandle } from "../threads/platform.js";
+import type { Heap } from "./heap.js";
+import { Control, controlBlock, LANE_WORDS, type Message } from "./protocol.js";
+
+/** A worker that has said nothing by now is given up, and its lane runs on the calling thread. */
+const START_TIMEOUT_MS = 10_000;
+
+/** The worker that serves one lane. */
+export class PoolWorker {
+  state: "starting" | "ready" | "unavailable" | "dead" = "starting";
+  /** Settles when the state is no longer `"starting"`. */
+  readonly started: Promise<void>;
+  readonly #heap: Heap;
+  readonly #block: number;
+  readonly #images = new Set<number>();
+  #handle: WorkerHandle | undefined;
+
+  constructor(heap: Heap, lane: number, onDeath: (reason: string) => void) {
+    this.#heap = heap;
+    this.#block = controlBlock(lane);
+    heap.words.fill(0, this.#block + Control.bell, this.#block + LANE_WORDS);
+    this.started = new Promise((resolve) => {
+      const settle = (state: "ready" | "unavailable"): void => {
+        if (this.state !== "starting") return;
+        this.state = state;
+        clearTimeout(timer);
+        if (state === "unavailable") this.#handle?.terminate();
+        resolve();
+      };
+      const timer = setTimeout(() => settle("unavailable"), START_TIMEOUT_MS);
+      const die = (reason: string): void => {
+        settle("unavailable");
+        if (this.state !== "ready") return;
+        this.state = "dead";
+        this.#handle?.terminate();
+        onDeath(reason);
+      };
+      try {
+        this.#handle = startWorker({ onReady: () => settle("ready"), onDeath: die });
+        this.#post({ kind: "start", memory: heap.memory, lane });
+      } catch {
+        settle("unavailable");
+      }
+    });
+  }
+
+  load(id: number, image: KernelImage): void {
+    if (this.#images.has(id)) return;
+    this.#post({ kind: "load", id, image });
+    this.#images.add(id);
+  }
+
+  unload(id: number): void {
+    if (this.#images.delete(id) && this.state === "ready") this.#post({ kind: "unload", id });
+  }
+
+  /** Starts the job that the lane's control block describes. */
+  start(): void {
+    this.#announce(Control.job);
+  }
+
+  #post(message: Message): void {
+    this.#handle?.post(message);
+    this.#announce(Control.messages);
+  }
+
+  #announce(counter: number): void {
+    const { words } = this.#heap;
+    Atomics.add(words, this.#block + counter, 1);
+    Atomics.add(words, this.#block + Control.bell, 1);
+    if (Atomics.load(words, this.#block + Control.asleep) === 1) Atomics.notify(words, this.#block + Control.bell);
+  }
+}

@@ -1,0 +1,32 @@
+import { browserWorkerSource } from "../generated/worker-source.js";
+import { dispatch, type PoolHandle, poolHandle, type WorkerEvents, type WorkerHandle } from "./platform.js";
+
+export function canShareMemory(): boolean {
+  return globalThis.crossOriginIsolated === true;
+}
+
+let workerUrl: string | undefined;
+
+export function startWorker(events: WorkerEvents): WorkerHandle {
+  workerUrl ??= URL.createObjectURL(new Blob([browserWorkerSource], { type: "text/javascript" }));
+  const worker = new Worker(workerUrl, { name: "tileconv" });
+  worker.onmessage = (event) => dispatch(event.data, events);
+  worker.onerror = (event) => events.onDeath(event.message ?? "it could not start");
+  return { post: (message) => worker.postMessage(message), terminate: () => worker.terminate() };
+}
+
+export function connectToPool(onMessage: (message: unknown) => void): PoolHandle {
+  const pool = poolHandle((reply) => self.postMessage(reply));
+  self.onmessage = (event) => onMessage(event.data);
+  self.onmessageerror = () => pool.fail("it could not read a message");
+  return pool;
+}
+
+/** A message comes back sooner than a timer, and is not slowed in a background tab. */
+export function nextTurn(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(0);
+  });
+}

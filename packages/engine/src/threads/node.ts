@@ -1,0 +1,26 @@
+import { parentPort, Worker } from "node:worker_threads";
+import { nodeWorkerSource } from "../generated/worker-source.js";
+import { dispatch, type PoolHandle, poolHandle, type WorkerEvents, type WorkerHandle } from "./platform.js";
+
+export function canShareMemory(): boolean {
+  return typeof SharedArrayBuffer === "function";
+}
+
+export function startWorker(events: WorkerEvents): WorkerHandle {
+  // The parent's flags (--input-type, --import, --inspect-brk and so on) are for the user's code, and would break ours.
+  const worker = new Worker(nodeWorkerSource, { eval: true, execArgv: [], env: {}, name: "tileconv" });
+  worker.on("message", (reply) => dispatch(reply, events));
+  worker.on("error", (error) => events.onDeath(`${error}`));
+  worker.on("exit", (code) => events.onDeath(`it exited with code ${code}`));
+  worker.unref();
+  return { post: (message) => worker.postMessage(message), terminate: () => void worker.terminate() };
+}
+
+export function connectToPool(onMessage: (message: unknown) => void): PoolHandle {
+  parentPort?.on("message", onMessage);
+  return poolHandle((reply) => parentPort?.postMessage(reply));
+}
+
+export function nextTurn(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}

@@ -1,0 +1,156 @@
+import {
+  type Box,
+  type ComputeSet,
+  type Footprint,
+  footprint,
+  forEachRun,
+  type Graph,
+  type Loop,
+  NO_TILE,
+  overlaps,
+  type Program,
+  product,
+  regionAt,
+  stridedFootprint,
+  type Tensor,
+  type Variable,
+} from "@tileconv/graph";
+
+/** A box that some party to a step reads or writes. */
+interface Touch {
+  readonly party: number;
+  readonly writes: boolean;
+  readonly box: Box;
+  /** On the first trip of its loops, and over all of them. */
+  readonly area: Footprint;
+  readonly swept: Footprint;
+  readonly describe: () => string;
+}
+
+function sweep(box: Box, area: Footprint): Footprint {
+  if (box.advances.length === 0) return area;
+  const trips = box.advances.map(({ loop, strideElems }) => ({ count: loop.count, stride: strideElems }));
+  return stridedFootprint(area.begin, [{ count: area.runElems, stride: 1 }, ...area.repeats, ...trips]);
+}
+
+/** Whether two boxes share an element on any one trip of their loops. */
+function collide(a: Touch, b: Touch): boolean {
+  const drift = new Map<Loop, number>();
+  for (const { loop, strideElems } of b.box.advances) drift.set(loop, (drift.get(loop) ?? 0) + strideElems);
+  for (const { loop, strideElems } of a.box.advances) drift.set(loop, (drift.get(loop) ?? 0) - strideElems);
+  const trips = [...drift].map(([{ count }, stride]) => ({ count, stride }));
+  const relative = stridedFootprint(b.area.begin, [{ count: b.area.runElems, stride: 1 }, ...b.area.repeats, ...trips]);
+  return overlaps(a.area, relative);
+}
+
+function repeatsAnElement({ box, area }: Touch): boolean {
+  const positions = product(box.spans.flatMap((span) => span.modes.map((mode) => mode.count)));
+  if (area.runElems * product(area.repeats.map(({ count }) => count)) < positions) return true;
+  return area.repeats.some(({ count, stride }, level) => {
+    const inner = [{ count: area.runElems, stride: 1 }, ...area.repeats.slice(0, level)];
+    return overlaps(stridedFootprint(0, inner), stridedFootprint(stride, [...inner, { count: count - 1, stride }]));
+  });
+}
+
+class Validator {
+  readonly #graph: Graph;
+  readonly #fullyMapped = new Map<Variable, boolean>();
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
+  }
+
+  program(program: Program, loops: readonly Loop[], inSetup: boolean): void {
+    if (program.kind === "sequence") for (const step of program.steps) this.program(step, loops, inSetup);
+    else if (program.kind === "repeat") {
+      if (loops.includes(program.loop)) throw new Error("a repeat lies inside another with the same loop");
+      this.program(program.body, [...loops, program.loop], inSetup);
+    } else if (program.kind === "execute") this.#step(fieldsOf(program.computeSet), loops, inSetup);
+    else if (program.kind === "copy") {
+      const { name, from, to, tile = 0 } = program;
+      if (!Number.isInteger(tile) || tile < 0 || tile >= this.#graph.tiles) {
+        throw new RangeError(`copy "${name}" is on tile ${tile}, but the target has ${this.#graph.tiles} tiles`);
+      }
+      const ends = [
+        { party: 0, writes: false, tensor: from, describe: () => `the source of copy "${name}"` },
+        { party: 1, writes: true, tensor: to, describe: () => `the destination of copy "${name}"` },
+      ];
+      this.#step(ends, loops, inSetup);
+    } else throw new TypeError("a program must be made by sequence, execute, copy or repeat");
+  }
+
+  #step(uses: Iterable<Use>, loops: readonly Loop[], inSetup: boolean): void {
+    const touches = new Map<Variable, Touch[]>();
+    const written = new Set<Variable>();
+    for (const { party, writes, tensor, describe } of uses) {
+      for (const box of tensor.boxes) {
+        const { variable } = box;
+        if (!variable) continue;
+        const area = footprint(box);
+        const touch = { party, writes, box, area, swept: sweep(box, area), describe };
+        if (box.advances.some(({ loop }) => !loops.includes(loop))) {
+          throw new Error(`${describe()} follows a loop, but is not inside that loop's repeat`);
+        }
+        this.#checkMapped(variable, touch);
+        if (writes && variable.lifetime === "constant" && !inSetup) {
+          throw new Error(`${describe()} writes the constant "${variable.name}", which only a setup program may do`);
+        }
+        if (writes && repeatsAnElement(touch)) {
+          throw new Error(`${describe()} writes one element of "${variable.name}" twice`);
+        }
+        if (writes) written.add(variable);
+        if (!touches.get(variable)?.push(touch)) touches.set(variable, [touch]);
+      }
+    }
+    for (const variable of written) checkRaces(variable, touches.get(variable) ?? []);
+  }
+
+  #checkMapped(variable: Variable, { swept, describe }: Touch): void {
+    if (this.#fullyMapped.get(variable)) return;
+    const mapping = this.#graph.variableMapping(variable);
+    if (!this.#fullyMapped.has(variable)) {
+      const whole = this.#graph.target.kind === "host" || !mapping.tiles.includes(NO_TILE);
+      this.#fullyMapped.set(variable, whole);
+      if (whole) return;
+    }
+    forEachRun(swept, (begin) => {
+      for (let i = regionAt(mapping, begin); mapping.bounds[i] < begin + swept.runElems; i++) {
+        if (mapping.tiles[i] !== NO_TILE) continue;
+        const element = Math.max(begin, mapping.bounds[i]);
+        throw new Error(`${describe()} uses "${variable.name}", whose element ${element} is not mapped to a tile`);
+      }
+    });
+  }
+}
+
+type Use = Pick<Touch, "party" | "writes" | "describe"> & { readonly tensor: Tensor };
+
+function* fieldsOf({ name, vertices }: ComputeSet): Iterable<Use> {
+  for (const [party, { codelet, tile, fields, specs }] of vertices.entries()) {
+    for (const [field, tensor] of Object.entries(fields)) {
+      const describe = (): string => `field "${field}" of ${codelet.name} on tile ${tile} in compute set "${name}"`;
+      yield { party, writes: specs[field].access !== "read", tensor, describe };
+    }
+  }
+}
+
+function checkRaces(variable: Variable, touches: Touch[]): void {
+  touches.sort((a, b) => a.swept.begin - b.swept.begin);
+  for (const [i, a] of touches.entries()) {
+    for (let j = i + 1; j < touches.length && touches[j].swept.begin < a.swept.end; j++) {
+      const b = touches[j];
+      // A vertex may work in place, but not write an element twice.
+      const clash = a.party === b.party ? a.writes && b.writes : a.writes || b.writes;
+      if (!clash || !(a.area === a.swept && b.area === b.swept ? overlaps(a.area, b.area) : collide(a, b))) continue;
+      const what = a.writes && b.writes ? "both write" : "read and write";
+      throw new Error(`${a.describe()} and ${b.describe()} ${what} the same element of "${variable.name}"`);
+    }
+  }
+}
+
+/** Throws, naming the culprit, if the programs use an unmapped element or have no single meaning. */
+export function validate(graph: Graph, programs: readonly Program[]): void {
+  const validator = new Validator(graph);
+  for (const program of graph.setup) validator.program(program, [], true);
+  for (const program of programs) validator.program(program, [], false);
+}
