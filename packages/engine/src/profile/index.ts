@@ -1,4 +1,6 @@
+export { assertFits } from "./fits.js";
 export { type ProfileLayer, profileLayers } from "./layers.js";
 export { parseProfile } from "./parse.js";
+export { type ProfileOptions, profile } from "./profile.js";
 export { expandTileRuns, type TileRuns } from "./tile-runs.js";
 export type * from "./types.js";

@@ -25,7 +25,7 @@ export interface ProfileStep extends PhaseCycles {
   readonly name: string;
   readonly kind: "compute" | "copy";
   readonly repeats: number;
-  /** Tiles that compute or receive something. */
+  /** Tiles that compute, or that take part in a copy. */
   readonly activeTiles: number;
   /** The mean tile's work over the busiest tile's, among all the target's tiles: 1 is perfectly even. */
   readonly balance: number;

@@ -1,0 +1,105 @@
+import type { Graph, Program, Variable } from "@tileconv/graph";
+import { ChipView } from "./chip-view.js";
+import { sumPhases } from "./layers.js";
+import { liveRanges } from "./lifetimes.js";
+import { type Allocation, allocationsOf, memoryUse } from "./memory.js";
+import { schedule } from "./schedule.js";
+import { type StepCost, stepCost } from "./step-cost.js";
+import { most, sum } from "./tally.js";
+import { toTileRuns } from "./tile-runs.js";
+import type { Profile, ProfileDetail, ProfileStep } from "./types.js";
+
+/** What a profile includes. */
+export interface ProfileOptions {
+  /** Adds what each tile does in each step, and where each variable lies. The default is false. */
+  readonly detail?: boolean;
+}
+
+function describeStep(cost: StepCost): Omit<ProfileStep, "liveBytes" | "maxTileLiveBytes"> {
+  const { name, kind, repeats, phases, exchangedBytes, computeByTile, exchangeByTile } = cost;
+  const busy = computeByTile.map((cycles, tile) => cycles + exchangeByTile[tile]);
+  // The tiles that merely send a vertex its data are not doing the step's work.
+  const work = kind === "compute" ? computeByTile : busy;
+  const balance = most(work) > 0 ? sum(work) / (work.length * most(work)) : 1;
+  return {
+    name,
+    kind,
+    repeats,
+    ...phases,
+    activeTiles: work.filter((cycles) => cycles > 0).length,
+    balance: Number(balance.toPrecision(4)),
+    exchangedBytes,
+    codelets: cost.codelets.map(({ verticesByTile, ...codelet }) => ({ ...codelet, vertices: sum(verticesByTile) })),
+  };
+}
+
+function detailOf(tiles: number, costs: readonly StepCost[], allocations: readonly Allocation[]): ProfileDetail {
+  return {
+    steps: costs.map(({ computeByTile, exchangeByTile, codelets }) => ({
+      computeCycles: toTileRuns(computeByTile),
+      exchangeCycles: toTileRuns(exchangeByTile),
+      vertices: codelets.map(({ verticesByTile }) => toTileRuns(verticesByTile)),
+    })),
+    variables: allocations.map(({ bytes, ...allocation }) => {
+      const perTile = new Float64Array(tiles);
+      for (const [tile, amount] of bytes) perTile[tile] = amount;
+      return { ...allocation, bytes: toTileRuns(perTile) };
+    }),
+  };
+}
+
+/** Costs each step; one that the program executes again in the same loops is costed once. */
+function stepCosts(view: ChipView, steps: ReturnType<typeof schedule>): StepCost[] {
+  const known = new Map<unknown, { loops: unknown; cost: StepCost }>();
+  return steps.map((step) => {
+    const key = step.program.kind === "execute" ? step.program.computeSet : step.program;
+    const earlier = known.get(key);
+    const cost = earlier?.loops === step.loops ? earlier.cost : stepCost(view, step);
+    known.set(key, { loops: step.loops, cost });
+    return cost;
+  });
+}
+
+/** A profile in which the variables `resident` take memory throughout, whether or not the program uses them. */
+export function profileBeside(graph: Graph, program: Program, resident: Iterable<Variable>, detail = false): Profile {
+  const view = new ChipView(graph);
+  const { kind, name, tiles, tileMemoryBytes, clockMHz } = view.chip;
+  const steps = schedule(program);
+  const costs = stepCosts(view, steps);
+  const ranges = liveRanges(graph, steps);
+  for (const variable of resident) ranges.set(variable, { firstStep: 0, lastStep: steps.length - 1 });
+  const allocations = allocationsOf(view, ranges, costs);
+  const memory = memoryUse(tiles, steps.length, allocations);
+  const maxTileBytes = most(memory.peakBytes);
+  const overflow = { tile: memory.peak.tile, neededBytes: maxTileBytes, tileBytes: tileMemoryBytes };
+  const overSteps = (phase: "computeByTile" | "exchangeByTile"): number[] => {
+    const totals = new Float64Array(tiles);
+    for (const cost of costs) for (let tile = 0; tile < tiles; tile++) totals[tile] += cost[phase][tile];
+    return [...totals];
+  };
+  return {
+    formatVersion: 1,
+    target: { kind, name, tiles, tileMemoryBytes, clockMHz },
+    ...sumPhases(costs.map((cost) => cost.phases)),
+    maxTileBytes,
+    totalBytes: sum(memory.peakBytes),
+    ...(maxTileBytes > tileMemoryBytes && { overflow }),
+    steps: costs.map((cost, step) => ({ ...describeStep(cost), ...memory.steps[step] })),
+    tiles: {
+      alwaysLiveBytes: [...memory.alwaysLiveBytes],
+      peakBytes: [...memory.peakBytes],
+      computeCycles: overSteps("computeByTile"),
+      exchangeCycles: overSteps("exchangeByTile"),
+    },
+    peak: memory.peak,
+    ...(detail && { detail: detailOf(tiles, costs, allocations) }),
+  };
+}
+
+/**
+ * Where a program's cycles and bytes go on the graph's chip, derived from its vertices and mappings alone.
+ * It needs no data, builds no kernels, and reports even when a tile overflows.
+ */
+export function profile(graph: Graph, program: Program, options: ProfileOptions = {}): Profile {
+  return profileBeside(graph, program, [], options.detail);
+}

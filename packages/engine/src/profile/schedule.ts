@@ -1,0 +1,47 @@
+import type { Box, Loop, Program, Tensor } from "@tileconv/graph";
+
+/** A loop, and the steps of its body, both ends included. */
+export interface LoopExtent {
+  readonly loop: Loop;
+  readonly firstStep: number;
+  lastStep: number;
+}
+
+/** A compute set or a copy, at one place in a program. */
+export interface ScheduledStep {
+  readonly program: Extract<Program, { kind: "execute" | "copy" }>;
+  /** Outermost first. */
+  readonly loops: readonly LoopExtent[];
+}
+
+/** The steps of a program in order, each body of a loop once. Steps that do nothing are left out. */
+export function schedule(program: Program): ScheduledStep[] {
+  const steps: ScheduledStep[] = [];
+  const visit = (node: Program, loops: readonly LoopExtent[]): void => {
+    if (node.kind === "sequence") for (const step of node.steps) visit(step, loops);
+    else if (node.kind === "repeat") {
+      const extent = { loop: node.loop, firstStep: steps.length, lastStep: 0 };
+      if (node.loop.count > 0) visit(node.body, [...loops, extent]);
+      extent.lastStep = steps.length - 1;
+    } else if (node.kind === "copy" ? node.to.elements > 0 : node.computeSet.vertices.length > 0) {
+      steps.push({ program: node, loops });
+    }
+  };
+  visit(program, []);
+  return steps;
+}
+
+/** Visits every box that a step touches, and says whether its old value is read and whether it is written. */
+export function forEachBox({ program }: ScheduledStep, visit: (box: Box, access: "read" | "write" | "update") => void) {
+  const each = (tensor: Tensor, access: "read" | "write" | "update"): void => {
+    for (const box of tensor.boxes) visit(box, access);
+  };
+  if (program.kind === "copy") {
+    each(program.from, "read");
+    each(program.to, "write");
+    return;
+  }
+  for (const { fields, specs } of program.computeSet.vertices) {
+    for (const name in fields) each(fields[name], specs[name].access);
+  }
+}
