@@ -21,8 +21,7 @@ export function findLives(steps: readonly Step[], inputs: ReadonlySet<Variable>)
       let life = lives.get(variable);
       if (!life) {
         const given = inputs.has(variable) || variable.lifetime !== "temporary";
-        const fills = operands.some((other) => other.variable === variable && other.writes && !other.reads);
-        if (reads && !given && !fills) {
+        if (reads && !given) {
           throw new Error(
             `"${stepName}" reads the temporary "${variable.name}" before anything writes it: write it first, make it an input, or give it the lifetime "persistent"`,
           );
