@@ -34,6 +34,8 @@ export function mapCode(bytes: Uint8Array): { code: MappedCode; unmap(): void } 
 
 export function bindCode({ address, koffiPath }: MappedCode, memory: BufferOwner): NativeCall {
   const koffi = loadKoffi(koffiPath);
+  // Koffi sets up a thread's call stack when that thread first loads a library, and a call without one crashes.
+  if (!signatures.has(koffi)) koffi.load(null);
   // Koffi never frees a type, so there is one for each thread.
   const signature = signatures.get(koffi) ?? koffi.proto("void", ["void *", "uint32_t", "uint32_t"]);
   signatures.set(koffi, signature);

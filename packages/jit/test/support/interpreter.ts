@@ -1,0 +1,125 @@
+import type { Backend, KernelBuilder } from "@tileconv/jit";
+import { bitsOfFloat, floatOfBits, fusedMultiplyAdd, roundTiesToEven } from "../../../../test/support/float32.js";
+
+// A lane is its 32 bits, or one of these where back ends may differ.
+export const ANY_NAN = -1;
+export const ANYTHING = -2;
+
+type Value = { lanes: number[] };
+type Position = { field: string; at: number };
+
+const toFloat = (lane: number) => (lane === ANY_NAN ? Number.NaN : floatOfBits(lane));
+const toLane = (value: number) => (Number.isNaN(value) ? ANY_NAN : bitsOfFloat(value));
+const zip =
+  (rule: (...lanes: number[]) => number) =>
+  (...values: Value[]): Value => ({
+    lanes: values[0].lanes.map((_, i) => {
+      const lanes = values.map((value) => value.lanes[i]);
+      return lanes.includes(ANYTHING) ? ANYTHING : rule(...lanes);
+    }),
+  });
+const onFloats = (rule: (...floats: number[]) => number) => zip((...lanes) => toLane(rule(...lanes.map(toFloat))));
+const onBits = (rule: (...bits: number[]) => number) =>
+  zip((...lanes) => (lanes.includes(ANY_NAN) ? ANYTHING : rule(...lanes) >>> 0));
+
+const comparisons: Record<string, (a: number, b: number) => boolean> = {
+  eq: (a, b) => a === b,
+  ne: (a, b) => a !== b,
+  lt: (a, b) => a < b,
+  le: (a, b) => a <= b,
+  gt: (a, b) => a > b,
+  ge: (a, b) => a >= b,
+};
+const combine = {
+  add: onFloats((a, b) => a + b),
+  min: zip((a, b) => (toFloat(a) < toFloat(b) ? a : b)),
+  max: zip((a, b) => (toFloat(a) > toFloat(b) ? a : b)),
+};
+
+/** Where the interpreter's loads and stores go. */
+export interface Fields {
+  read(field: string, index: number): number;
+  write(field: string, index: number, lane: number): void;
+}
+
+/** A builder that does each operation at once, and really repeats its loops. It shares no code with the package. */
+export function interpreter(backend: Backend, fields: Fields): KernelBuilder {
+  const { lanes } = backend;
+  const vector = (lane: (i: number) => number): Value => ({ lanes: Array.from({ length: lanes }, (_, i) => lane(i)) });
+  const madd = backend.fusedMultiplyAdd
+    ? fusedMultiplyAdd
+    : (a: number, b: number, c: number) => Math.fround(a * b) + c;
+  const mulAdd = onFloats(madd);
+  const builder = {
+    ...backend,
+    ...combine,
+    pointer: (field: string, at = 0): Position => ({ field, at }),
+    fork: (p: Position, offset = 0): Position => ({ ...p, at: p.at + offset }),
+    step(p: Position, elems: number) {
+      p.at += elems;
+    },
+    loop(count: number, body: () => void) {
+      for (let trip = 0; trip < count; trip++) body();
+    },
+    walk(count: number, steps: [Position, number][], body: () => void) {
+      const starts = steps.map(([p]) => p.at);
+      for (let trip = 0; trip < count; trip++) {
+        body();
+        for (const [p, elems] of steps) p.at += elems;
+      }
+      for (const [i, [p]] of steps.entries()) p.at = starts[i];
+    },
+    walkTable(tables: [Position, number[]][], body: () => void) {
+      const starts = tables.map(([p]) => p.at);
+      for (let trip = 0; trip < tables[0][1].length; trip++) {
+        for (const [i, [p, offsets]] of tables.entries()) p.at = starts[i] + offsets[trip];
+        body();
+      }
+      for (const [i, [p]] of tables.entries()) p.at = starts[i];
+    },
+    load: (p: Position, offset: number, count = lanes) =>
+      vector((i) => (i < count ? fields.read(p.field, p.at + offset + i) : 0)),
+    broadcast: (p: Position, offset: number) => vector(() => fields.read(p.field, p.at + offset)),
+    store(p: Position, offset: number, v: Value, count = lanes) {
+      for (let i = 0; i < count; i++) fields.write(p.field, p.at + offset + i, v.lanes[i]);
+    },
+    prefetch() {},
+    constant: (x: number) => vector(() => bitsOfFloat(x)),
+    constantBits: (bits: number) => vector(() => bits >>> 0),
+    variable: (initial: Value) => ({ ...initial }),
+    assign: (variable: Value, v: Value) => Object.assign(variable, v),
+    accumulate: (variable: Value, a: Value, b: Value) => Object.assign(variable, mulAdd(a, b, variable)),
+    sub: onFloats((a, b) => a - b),
+    mul: onFloats((a, b) => a * b),
+    div: onFloats((a, b) => a / b),
+    mulAdd,
+    negMulAdd: onFloats((a, b, c) => madd(-a, b, c)),
+    sqrt: onFloats(Math.sqrt),
+    floor: onFloats(Math.floor),
+    ceil: onFloats(Math.ceil),
+    trunc: onFloats(Math.trunc),
+    nearest: onFloats(roundTiesToEven),
+    compare: (op: string, ...operands: Value[]) =>
+      zip((a, b) => (comparisons[op](toFloat(a), toFloat(b)) ? 0xffff_ffff : 0))(...operands),
+    select: zip((mask, whenTrue, whenFalse) => (mask === 0 ? whenFalse : whenTrue)),
+    and: onBits((a, b) => a & b),
+    or: onBits((a, b) => a | b),
+    xor: onBits((a, b) => a ^ b),
+    andNot: onBits((a, b) => a & ~b),
+    shiftLeft: (v: Value, bits: number) => onBits((a) => a << bits)(v),
+    shiftRight: (v: Value, bits: number) => onBits((a) => a >>> bits)(v),
+    addInt: onBits((a, b) => a + b),
+    subInt: onBits((a, b) => a - b),
+    toInt: zip((a) => (Math.abs(toFloat(a)) < 2 ** 31 ? roundTiesToEven(toFloat(a)) >>> 0 : ANYTHING)),
+    fromInt: onBits((a) => bitsOfFloat(a | 0)),
+    reduceLanes(op: keyof typeof combine, v: Value) {
+      let rest = v.lanes;
+      for (let half = lanes / 2; half >= 1; half /= 2) {
+        rest = combine[op]({ lanes: rest.slice(0, half) }, { lanes: rest.slice(half) }).lanes;
+      }
+      return vector(() => rest[0]);
+    },
+    transpose: (rows: Value[]) => rows.map((_, column) => vector((row) => rows[row].lanes[column])),
+  };
+  return builder as unknown as KernelBuilder;
+}
