@@ -1,1 +1,2 @@
-export {};
+export type { Report, ReportLayer, ReportRun, Sweep, SweepPoint } from "./input.js";
+export { renderReport } from "./render.js";

@@ -1,5 +1,5 @@
 import type { Profile } from "@tileconv/engine";
-import type { ConvParams, Plan } from "@tileconv/planner";
+import type { ConvParams, Pass, Plan } from "@tileconv/planner";
 import type { ElementType, Target } from "@tileconv/target";
 
 /** What is known of one layer besides its steps. */
@@ -10,11 +10,12 @@ export interface ReportLayer {
   /** Shown for a layer without `params`: "pool", say. */
   readonly kind?: string;
   readonly params?: ConvParams;
-  /** Useful multiply-accumulates of all the passes profiled. The default is one pass over `params`. */
+  /** Useful multiply-accumulates of all the passes profiled. The default is those of `params`, once for each plan. */
   readonly macs?: number;
-  /** The layer's plan, or its plans by the name of their pass. */
+  /** The plan of the forward pass. */
   readonly plan?: Plan;
-  readonly plans?: Readonly<Record<string, Plan>>;
+  /** The plan of each pass that was profiled, where that is not just the forward one. */
+  readonly plans?: Readonly<Partial<Record<Pass, Plan>>>;
 }
 
 /** A network, or a list of layers, on one target. Profiles made with `detail` give the tile-by-tile views. */

@@ -1,0 +1,136 @@
+import type { Profile } from "@tileconv/engine";
+import { flopRate, largestFirst, share, shareOfPeak, sum } from "../figures.js";
+import { bytes, count, flops, percent, shortName } from "../format.js";
+import type { Finding, LayerData } from "../page-data.js";
+
+const MOST_FINDINGS = 4;
+/** A cause of less than this share of the time is not worth the reader's attention. */
+const LEAST_STAKE = 0.08;
+
+/** `stake` is the share of the run's time that the finding is about; the largest come first. */
+type Rule = (profile: Profile, layers: readonly LayerData[]) => (Finding & { stake: number }) | undefined;
+
+function worstNames(layers: readonly LayerData[], value: (layer: LayerData) => number): string {
+  const worst = largestFirst(layers, value).filter((layer) => value(layer) > 0);
+  return new Intl.ListFormat("en-GB").format(worst.slice(0, 3).map(({ name }) => shortName(name)));
+}
+
+/** " Most of it is in a, b and c.", unless there is one layer only. */
+function mostIn(layers: readonly LayerData[], value: (layer: LayerData) => number): string {
+  return layers.length > 1 ? ` The largest shares are in ${worstNames(layers, value)}.` : "";
+}
+
+const overflow: Rule = ({ overflow, peak, steps, tiles }, layers) => {
+  if (!overflow) return undefined;
+  const { tile, neededBytes, tileBytes } = overflow;
+  const over = tiles.peakBytes.filter((peakBytes) => peakBytes > tileBytes).length;
+  const fixedBytes = sum(peak.variables, (variable) => (variable.alwaysLive ? variable.bytes : 0));
+  const place = layers.find((layer) => layer.steps.includes(peak.step))?.name ?? steps[peak.step]?.name ?? "the start";
+  const largest = peak.variables
+    .slice(0, 2)
+    .map((variable) => `${shortName(variable.name)} (${bytes(variable.bytes)})`);
+  return {
+    stake: Number.POSITIVE_INFINITY,
+    severe: true,
+    title: "It does not fit",
+    text:
+      `Tile ${tile} needs ${bytes(neededBytes)} of its ${bytes(tileBytes)} during ${shortName(place)}, most of all for ` +
+      `${largest.join(" and ")}. Tiles over the limit: ${count(over)}.`,
+    advice:
+      fixedBytes > neededBytes / 2
+        ? `${bytes(fixedBytes)} of it is always live, which no serial split lowers. Try a narrower type, a smaller batch or more tiles.`
+        : "Most of it is temporary. Try a lower memory proportion, so that plans split serially, or a smaller batch.",
+  };
+};
+
+const exchange: Rule = ({ cycles, computeCycles, exchangeCycles }, layers) => {
+  const stake = share(exchangeCycles, cycles);
+  return {
+    stake,
+    title: exchangeCycles > computeCycles ? "Bound by exchange" : `Exchange takes ${percent(stake)} of the time`,
+    text:
+      `Tiles spend ${count(exchangeCycles)} cycles passing data and ${count(computeCycles)} computing.` +
+      mostIn(layers, (layer) => layer.exchangeCycles),
+    advice: `With these plans, twice the bandwidth would save at most ${percent(stake / 2)}. Sweep exchangeBytesPerCycle to plan again for it.`,
+  };
+};
+
+const barriers: Rule = ({ cycles, syncCycles, steps }) => ({
+  stake: share(syncCycles, cycles),
+  title: `Barriers take ${percent(share(syncCycles, cycles))} of the time`,
+  text: `The work comes in ${count(sum(steps, ({ repeats }) => repeats))} steps, each too short to hide its wait.`,
+  advice: "A larger batch gives each step more to do.",
+});
+
+const idleTiles: Rule = ({ cycles, syncCycles, target }, layers) => {
+  const idleCycles = (layer: LayerData): number => (1 - layer.balance) * (layer.cycles - layer.syncCycles);
+  const idle = share(sum(layers, idleCycles), cycles - syncCycles);
+  const active = share(
+    sum(layers, (layer) => layer.activeTiles * layer.cycles),
+    cycles,
+  );
+  const tiles = target.kind === "host" ? "threads" : "tiles";
+  return {
+    stake: share(sum(layers, idleCycles), cycles),
+    title: `The ${tiles} are idle ${percent(idle)} of the time`,
+    text:
+      `On average ${count(active)} of ${count(target.tiles)} ${tiles} have work in a step, and all wait for the slowest.` +
+      mostIn(layers, idleCycles),
+    advice: `A larger batch gives the planner more to split; fewer ${tiles} may be almost as fast.`,
+  };
+};
+
+const padding: Rule = ({ cycles }, layers) => {
+  const wasted = ({ plans, computeCycles }: LayerData): number =>
+    computeCycles *
+    share(
+      sum(plans, ({ paddingShare }) => paddingShare),
+      plans.length,
+    );
+  const stake = share(sum(layers, wasted), cycles);
+  return {
+    stake,
+    title: `Padding wastes about ${percent(stake)} of the time`,
+    text: `Channels are filled with zeros up to the blocks that the methods work in.${mostIn(layers, wasted)}`,
+    advice: "Channel counts that are multiples of 16 need none.",
+  };
+};
+
+const otherLayers: Rule = ({ cycles }, layers) => {
+  if (!layers.some(({ macs }) => macs > 0)) return undefined;
+  const spent = (layer: LayerData): number => (layer.macs > 0 ? 0 : layer.cycles);
+  const stake = share(sum(layers, spent), cycles);
+  return {
+    stake,
+    title: `Layers without weights take ${percent(stake)} of the time`,
+    text: `Pooling, elementwise steps and copies add nothing to the useful work.${mostIn(layers, spent)}`,
+  };
+};
+
+const slowestLayer: Rule = (profile, layers) => {
+  if (layers.length < 2) return undefined;
+  const [layer] = largestFirst(layers, ({ cycles }) => cycles);
+  const part = share(layer.cycles, profile.cycles);
+  const peak = shareOfPeak([layer]);
+  const work = share(
+    layer.macs,
+    sum(layers, ({ macs }) => macs),
+  );
+  const rate = peak === undefined ? flops(flopRate([layer], profile)) : `${percent(peak)} of peak`;
+  return {
+    // It is always worth a line where there is room.
+    stake: Math.max(LEAST_STAKE, part - work),
+    title: `The slowest layer is ${shortName(layer.name)}`,
+    text: `It takes ${percent(part)} of the time${layer.macs > 0 ? ` for ${percent(work)} of the work, at ${rate}` : ""}.`,
+  };
+};
+
+/** The few things that matter most about a run, in words. */
+export function findingsOf(profile: Profile, layers: readonly LayerData[]): Finding[] {
+  const shared = [idleTiles, otherLayers, slowestLayer];
+  const rules = profile.target.kind === "chip" ? [overflow, exchange, barriers, padding, ...shared] : shared;
+  const found = rules.flatMap((rule) => rule(profile, layers) ?? []).filter(({ stake }) => stake >= LEAST_STAKE);
+  return largestFirst(found, ({ stake }) => stake)
+    .slice(0, MOST_FINDINGS)
+    .map(({ stake: _stake, ...finding }) => finding);
+}

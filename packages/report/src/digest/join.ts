@@ -1,0 +1,68 @@
+import type { PhaseCycles, Profile, ProfileLayer, TileProfiles } from "@tileconv/engine";
+import { largestFirst, sum } from "../figures.js";
+
+type Part = { readonly name: string; readonly profile: Profile };
+
+function phasesOf(profiles: readonly Profile[]): PhaseCycles {
+  return {
+    cycles: sum(profiles, ({ cycles }) => cycles),
+    computeCycles: sum(profiles, ({ computeCycles }) => computeCycles),
+    exchangeCycles: sum(profiles, ({ exchangeCycles }) => exchangeCycles),
+    syncCycles: sum(profiles, ({ syncCycles }) => syncCycles),
+  };
+}
+
+function joinTiles(profiles: readonly Profile[], tiles: number): TileProfiles {
+  const fold = (key: keyof TileProfiles, combine: (a: number, b: number) => number): number[] =>
+    Array.from({ length: tiles }, (_, tile) =>
+      profiles.reduce((value, profile) => combine(value, profile.tiles[key][tile] ?? 0), 0),
+    );
+  const add = (a: number, b: number): number => a + b;
+  return {
+    alwaysLiveBytes: fold("alwaysLiveBytes", Math.max),
+    peakBytes: fold("peakBytes", Math.max),
+    computeCycles: fold("computeCycles", add),
+    exchangeCycles: fold("exchangeCycles", add),
+  };
+}
+
+/** Layers that were profiled alone, as one profile that runs them in turn, each with the memory to itself. */
+export function joinProfiles(parts: readonly Part[]): { profile: Profile; layers: ProfileLayer[] } {
+  const profiles = parts.map(({ profile }) => profile);
+  const firstSteps = [0];
+  for (const [index, { steps }] of profiles.entries()) firstSteps.push(firstSteps[index] + steps.length);
+  const [fullest] = largestFirst(profiles, ({ maxTileBytes }) => maxTileBytes);
+  const [{ target }] = largestFirst(profiles, (profile) => profile.target.tiles);
+  const tiles = joinTiles(profiles, target.tiles);
+  const detail = profiles.every((profile) => profile.detail) && {
+    steps: profiles.flatMap((profile) => profile.detail?.steps ?? []),
+    variables: parts.flatMap(({ name, profile }, index) =>
+      (profile.detail?.variables ?? []).map((variable) => ({
+        ...variable,
+        name: variable.name.startsWith(`${name}/`) ? variable.name : `${name}/${variable.name}`,
+        firstStep: firstSteps[index] + variable.firstStep,
+        lastStep: firstSteps[index] + variable.lastStep,
+      })),
+    ),
+  };
+  const profile: Profile = {
+    formatVersion: 1,
+    target,
+    ...phasesOf(profiles),
+    maxTileBytes: fullest.maxTileBytes,
+    totalBytes: sum(tiles.peakBytes, (bytes) => bytes),
+    overflow: fullest.overflow,
+    steps: profiles.flatMap(({ steps }) => steps),
+    tiles,
+    peak: { ...fullest.peak, step: firstSteps[profiles.indexOf(fullest)] + fullest.peak.step },
+    detail: detail || undefined,
+  };
+  const layers = parts.map(({ name, profile: own }, index) => ({
+    name,
+    ...phasesOf([own]),
+    steps: own.steps.map((_, step) => firstSteps[index] + step),
+    exchangedBytes: sum(own.steps, ({ exchangedBytes }) => exchangedBytes),
+    maxTileLiveBytes: own.maxTileBytes,
+  }));
+  return { profile, layers };
+}

@@ -1,0 +1,69 @@
+import type { Profile, ProfileLayer } from "@tileconv/engine";
+import type { Sweep } from "./input.js";
+
+/** How a plan cuts one axis. */
+export interface AxisSplit {
+  readonly axis: string;
+  readonly size?: number;
+  /** Parts that run at once, on different tiles. */
+  readonly parallel: number;
+  /** Slices that run in turn. */
+  readonly serial: number;
+}
+
+/** A plan of any kind, in the terms that the page shows. */
+export interface PlanData {
+  readonly pass: string;
+  readonly method: string;
+  readonly facts: readonly (readonly [label: string, text: string])[];
+  readonly splits: readonly AxisSplit[];
+  /** The planner's cycles by cause. Empty on the host, whose profile is in other units. */
+  readonly estimate: readonly {
+    readonly cause: string;
+    readonly phase: "compute" | "exchange";
+    readonly cycles: number;
+  }[];
+  /** The share of the multiply-accumulates that work on channels added as padding. */
+  readonly paddingShare: number;
+  readonly warning?: string;
+}
+
+export interface LayerData extends ProfileLayer {
+  /** The layer's shape or kind, in a few words. */
+  readonly description: string;
+  readonly macs: number;
+  /** What all the tiles can do in a cycle with the layer's types. Unknown on the host. */
+  readonly peakMacsPerCycle?: number;
+  /** The size of the input, weights and output, each counted once. */
+  readonly operandBytes: number;
+  /** Means over the layer's cycles. */
+  readonly activeTiles: number;
+  readonly balance: number;
+  readonly plans: readonly PlanData[];
+}
+
+export interface Finding {
+  readonly title: string;
+  readonly text: string;
+  readonly advice?: string;
+  readonly severe?: boolean;
+}
+
+export interface RunData {
+  readonly name: string;
+  /** Whether each layer was profiled alone, so that nothing passes between layers. */
+  readonly separate: boolean;
+  /** What all the tiles can receive in a cycle. Chips only. */
+  readonly exchangeBytesPerCycle?: number;
+  readonly profile: Profile;
+  readonly layers: readonly LayerData[];
+  readonly findings: readonly Finding[];
+}
+
+/** All that the page's script is given. */
+export interface PageData {
+  readonly title: string;
+  readonly run?: RunData;
+  readonly baseline?: RunData;
+  readonly sweeps: readonly Sweep[];
+}

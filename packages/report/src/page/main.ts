@@ -1,0 +1,82 @@
+import { inflateSync, strFromU8, strToU8 } from "fflate";
+import { count } from "../format.js";
+import type { PageData, RunData } from "../page-data.js";
+import { button, type Child, element, fill, note, onKeys } from "./dom.js";
+import { comparisonView } from "./views/comparison.js";
+import { layersView } from "./views/layers.js";
+import { memoryView } from "./views/memory.js";
+import { rooflineView } from "./views/roofline.js";
+import { summaryView } from "./views/summary.js";
+import { sweepView } from "./views/sweep.js";
+import { tilesView } from "./views/tiles.js";
+import { timelineView } from "./views/timeline.js";
+
+type View = readonly [name: string, draw: () => Child[]];
+
+/** The views that there is something to show in. */
+function viewsOf({ run, baseline, sweeps }: PageData): View[] {
+  const views: (View | false | undefined)[] = [
+    run && baseline && ["Comparison", () => comparisonView(run, baseline)],
+    sweeps.length > 0 && ["Sweep", () => sweeps.flatMap(sweepView)],
+  ];
+  if (run) {
+    const { profile, layers } = run;
+    views.push(
+      ["Summary", () => summaryView(run)],
+      ["Layers", () => layersView(run)],
+      profile.cycles > 0 && ["Timeline", () => timelineView(run)],
+      profile.tiles.computeCycles.length > 0 && [
+        profile.target.kind === "host" ? "Threads" : "Tiles",
+        () => tilesView(run),
+      ],
+      profile.maxTileBytes > 0 && ["Memory", () => memoryView(run)],
+      layers.some(({ macs }) => macs > 0) && ["Roofline", () => rooflineView(run)],
+    );
+  }
+  return views.filter((view) => !!view);
+}
+
+function subtitle({ profile: { target }, separate }: RunData): string {
+  if (target.kind === "host") return `Measured on the host, threads: ${target.tiles}`;
+  const chip = `${target.name}, ${count(target.tiles)} tiles at ${count(target.clockMHz)} MHz`;
+  return `${chip}. Cycles are modelled, not measured on a chip${separate ? "; each layer is profiled alone" : ""}.`;
+}
+
+function tabs(views: readonly View[], main: HTMLElement): HTMLElement {
+  const pages: HTMLElement[] = [];
+  let current = 0;
+  const show = (index: number): void => {
+    current = (index + views.length) % views.length;
+    for (const [i, tab] of buttons.entries()) {
+      tab.ariaSelected = String(i === current);
+      tab.tabIndex = i === current ? 0 : -1;
+    }
+    const [name, draw] = views[current];
+    pages[current] ??= element("div", { role: "tabpanel", "aria-label": name }, ...draw());
+    fill(main, pages[current]);
+  };
+  const buttons = views.map(([name], index) => button(name, () => show(index), { role: "tab" }));
+  const list = element("div", { role: "tablist", "aria-label": "Views" }, ...buttons);
+  const move = (index: number): void => {
+    show(index);
+    buttons[current].focus();
+  };
+  onKeys(list, {
+    ArrowRight: () => move(current + 1),
+    ArrowLeft: () => move(current - 1),
+    Home: () => move(0),
+    End: () => move(-1),
+  });
+  show(0);
+  return list;
+}
+
+const packed = strToU8(atob(document.getElementById("data")?.textContent ?? ""), true);
+const data: PageData = JSON.parse(strFromU8(inflateSync(packed)));
+const main = element("main");
+const heading = element("h1", {}, element("span", {}, "tileconv"), data.title);
+document.title = `${data.title} · tileconv`;
+document.body.append(
+  element("header", {}, heading, data.run && note(subtitle(data.run)), tabs(viewsOf(data), main)),
+  main,
+);

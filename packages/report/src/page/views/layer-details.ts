@@ -1,0 +1,130 @@
+import * as Plot from "@observablehq/plot";
+import type { PhaseCycles, Profile, ProfileStep } from "@tileconv/engine";
+import { sum } from "../../figures.js";
+import { bytes, change, count, percent } from "../../format.js";
+import type { AxisSplit, LayerData, PlanData } from "../../page-data.js";
+import { chart, phaseBar, termsOf } from "../charts.js";
+import { type Child, element, facts, note, sideBySide } from "../dom.js";
+import { table } from "../table.js";
+
+function describeSplit({ parallel, serial }: AxisSplit): string {
+  const parts = [serial > 1 && `${count(serial)} in turn`, parallel > 1 && `${count(parallel)} at once`];
+  return parts.filter(Boolean).join(" × ") || "whole";
+}
+
+/** A bar for each axis, cut as the plan cuts it. The slices that wait for their turn are paler. */
+function splitsChart(splits: readonly AxisSplit[]): HTMLElement {
+  const label = ({ axis, size }: AxisSplit): string => (size === undefined ? axis : `${axis}: ${count(size)}`);
+  const parts = splits.flatMap((split) => {
+    // Beyond this many the cuts cannot be told apart.
+    const [serial, parallel] = [Math.min(split.serial, 16), Math.min(split.parallel, Math.ceil(96 / split.serial))];
+    return Array.from({ length: serial * parallel }, (_, part) => ({
+      axis: label(split),
+      from: part / (serial * parallel),
+      to: (part + 1) / (serial * parallel),
+      opacity: part < parallel ? 1 : Math.floor(part / parallel) % 2 ? 0.3 : 0.5,
+    }));
+  });
+  return chart(`Splits. ${splits.map((split) => `${label(split)}, ${describeSplit(split)}`).join("; ")}`, {
+    height: 24 * splits.length,
+    margin: 0,
+    marginLeft: 140,
+    marginRight: 130,
+    x: { axis: null },
+    y: { domain: splits.map(label), label: null, tickSize: 0, padding: 0.25 },
+    opacity: { type: "identity" },
+    marks: [
+      Plot.barX(parts, {
+        y: "axis",
+        x1: "from",
+        x2: "to",
+        fill: "var(--compute)",
+        fillOpacity: "opacity",
+        insetRight: 1,
+      }),
+      Plot.text(splits, { y: label, x: 1, text: describeSplit, textAnchor: "start", dx: 8 }),
+    ],
+  });
+}
+
+function planSection({ pass, method, facts: pairs, splits, paddingShare, warning }: PlanData): HTMLElement {
+  const padding = paddingShare > 0 ? [["Padding", `${percent(paddingShare)} of the work`] as const] : [];
+  const heading = (text: string): HTMLElement => element("h3", {}, text);
+  return sideBySide(
+    element(
+      "div",
+      {},
+      heading(`${pass} plan`),
+      facts([["Method", method], ...pairs, ...padding]),
+      warning && note(warning),
+    ),
+    splits.length > 0 && element("div", {}, heading("Splits"), splitsChart(splits)),
+  );
+}
+
+function estimateSection(layer: LayerData): Child {
+  const items = layer.plans.flatMap(({ estimate }) => estimate);
+  if (items.length === 0) return false;
+  const total = (keep: (item: (typeof items)[number]) => boolean): number =>
+    sum(items.filter(keep), ({ cycles }) => cycles);
+  const estimate: PhaseCycles = {
+    cycles: total(() => true),
+    computeCycles: total(({ phase }) => phase === "compute"),
+    exchangeCycles: total(({ phase }) => phase === "exchange"),
+    syncCycles: 0,
+  };
+  const line = (label: string, phases: PhaseCycles): Child[] => [
+    label,
+    phaseBar(phases, Math.max(estimate.cycles, layer.cycles)),
+    element("span", { class: "number" }, `${count(phases.cycles)} cycles`),
+  ];
+  const causes = [...new Set(items.map(({ cause }) => cause))];
+  return sideBySide(
+    element(
+      "div",
+      {},
+      element("h3", {}, "Estimate beside profile"),
+      element("div", { class: "bars" }, ...line("Estimate", estimate), ...line("Profile", layer)),
+      note(`Barriers aside, the profile comes to ${change(layer.cycles - layer.syncCycles, estimate.cycles)}.`),
+    ),
+    element(
+      "div",
+      {},
+      element("h3", {}, "The estimate's cycles"),
+      facts(causes.map((cause) => [cause, count(total((item) => item.cause === cause))])),
+    ),
+  );
+}
+
+export function describeCodelets({ codelets, kind }: ProfileStep): string {
+  return (
+    codelets.map(({ name, vertices }) => `${count(vertices)} × ${name}`).join(", ") || (kind === "copy" ? "copy" : "")
+  );
+}
+
+function stepsTable(layer: LayerData, profile: Profile): HTMLElement {
+  const { host, amount, amountHeading, tile } = termsOf(profile);
+  return table<ProfileStep>({
+    label: "Steps",
+    rows: layer.steps.map((index) => profile.steps[index]),
+    columns: [
+      {
+        heading: "Step",
+        value: ({ name }) => (name.startsWith(`${layer.name}/`) ? name.slice(layer.name.length + 1) : name),
+      },
+      { heading: "Vertices", value: describeCodelets },
+      { heading: "Repeats", value: ({ repeats }) => repeats, format: count },
+      { heading: amountHeading, value: ({ cycles }) => cycles, format: amount },
+      { heading: "Phases", value: ({ cycles }) => cycles, cell: (step) => phaseBar(step, layer.cycles) },
+      !host && { heading: "Exchanged", value: ({ exchangedBytes }) => exchangedBytes, format: bytes },
+      { heading: `${tile}s`, value: ({ activeTiles }) => activeTiles, format: count },
+      { heading: "Balance", value: ({ balance }) => balance, format: percent },
+    ],
+  });
+}
+
+/** What a row of the table of layers opens on. */
+export function layerDetails(layer: LayerData, profile: Profile): HTMLElement {
+  const parts = [...layer.plans.map(planSection), estimateSection(layer), stepsTable(layer, profile)];
+  return element("div", { class: "layer-details" }, ...parts);
+}

@@ -1,0 +1,36 @@
+import { flopRate, share, shareOfPeak } from "../../figures.js";
+import { bytes, count, flops, percent } from "../../format.js";
+import type { LayerData, RunData } from "../../page-data.js";
+import { legend, phaseBar, termsOf } from "../charts.js";
+import { type Child, note, panel } from "../dom.js";
+import { table } from "../table.js";
+import { layerDetails } from "./layer-details.js";
+
+export function layersView({ profile, layers }: RunData): Child[] {
+  const { host, amount, amountHeading, phases } = termsOf(profile);
+  const longest = layers.reduce((most, { cycles }) => Math.max(most, cycles), 0);
+  const rows = table<LayerData>({
+    label: "Layers",
+    rows: layers,
+    details: (layer) => layerDetails(layer, profile),
+    columns: [
+      { heading: "Layer", value: ({ name }) => name },
+      { heading: "Shape", value: ({ description }) => description },
+      { heading: "Method", value: ({ plans }) => [...new Set(plans.map(({ method }) => method))].join(", ") },
+      { heading: amountHeading, value: ({ cycles }) => cycles, format: amount },
+      { heading: "Share", value: ({ cycles }) => share(cycles, profile.cycles), format: percent },
+      {
+        heading: "Phases",
+        value: (layer) => (host ? layer.cycles : share(layer.exchangeCycles, layer.cycles)),
+        cell: (layer) => phaseBar(layer, longest),
+      },
+      host && { heading: "Rate", value: (layer) => flopRate([layer], profile) || undefined, format: flops },
+      !host && { heading: "Of peak", value: (layer) => shareOfPeak([layer]), format: percent },
+      !host && { heading: "Tiles", value: ({ activeTiles }) => activeTiles, format: count },
+      !host && { heading: "Fullest tile", value: ({ maxTileLiveBytes }) => maxTileLiveBytes, format: bytes },
+    ],
+  });
+  return [
+    panel("Layers", note("A heading sorts the table. A layer opens on its plan and its steps."), legend(phases), rows),
+  ];
+}

@@ -1,0 +1,103 @@
+import * as Plot from "@observablehq/plot";
+import type { LiveVariable, Profile } from "@tileconv/engine";
+import { bytes, count, percent } from "../../format.js";
+import type { RunData } from "../../page-data.js";
+import { axis, byteTicks, chart, legend } from "../charts.js";
+import { type Child, note, panel } from "../dom.js";
+import { table } from "../table.js";
+
+interface Series {
+  readonly name: string;
+  readonly bytes: readonly number[];
+}
+
+/** Two nested quantities of memory along an axis, under the limit, with the peak marked. */
+function memoryChart(
+  profile: Profile,
+  along: string,
+  [outer, inner]: Series[],
+  peakAt: number,
+  nameOf: (index: number) => string,
+): Child[] {
+  const { maxTileBytes } = profile;
+  const limit = profile.target.tileMemoryBytes;
+  const top = 1.08 * Math.max(limit, maxTileBytes);
+  const area = ({ bytes: values }: Series, fill: string): Plot.Markish =>
+    Plot.areaY([...values, values[values.length - 1]], {
+      x: (_, index) => index - 0.5,
+      y: Plot.identity,
+      curve: "step-after",
+      fill,
+    });
+  const tip = (_: number, index: number): string =>
+    [nameOf(index), ...[outer, inner].map((series) => `${series.name}: ${bytes(series.bytes[index])}`)].join("\n");
+  const colours = ["var(--exchange)", "var(--compute)"];
+  const peak = { x: peakAt, y: maxTileBytes };
+  const early = peakAt < outer.bytes.length / 2;
+  const halo = { stroke: "var(--panel)", strokeWidth: 4, fill: "currentColor" };
+  return [
+    legend([outer, inner].map(({ name }, index) => ({ name, colour: colours[index] }))),
+    chart(`Memory by ${along.toLowerCase()}`, {
+      height: 230,
+      marginTop: 8,
+      marginLeft: 64,
+      marginBottom: 36,
+      x: {
+        label: along,
+        labelAnchor: "center",
+        labelArrow: false,
+        tickFormat: (i: number) => (Number.isInteger(i) ? count(i) : ""),
+      },
+      y: axis(bytes, { domain: [0, top], ticks: byteTicks(top) }),
+      marks: [
+        area(outer, colours[0]),
+        area(inner, colours[1]),
+        Plot.ruleY([limit], { stroke: "var(--severe)", strokeWidth: 1.5, strokeDasharray: "6 4" }),
+        Plot.text([`Limit ${bytes(limit)}`], { ...halo, y: limit, frameAnchor: early ? "right" : "left", dy: -9 }),
+        Plot.dot([peak], { x: "x", y: "y", r: 4, ...halo, strokeWidth: 1.5 }),
+        Plot.text([`Peak ${bytes(maxTileBytes)}`], {
+          ...halo,
+          ...peak,
+          textAnchor: early ? "start" : "end",
+          dx: early ? 9 : -9,
+          dy: -6,
+        }),
+        Plot.tip(outer.bytes, Plot.pointerX({ x: (_, index) => index, y: Plot.identity, title: tip })),
+      ],
+    }),
+  ];
+}
+
+export function memoryView({ profile, layers }: RunData): Child[] {
+  const { tiles, steps, peak, target, maxTileBytes } = profile;
+  const byTile = [
+    { name: "Peak", bytes: tiles.peakBytes },
+    { name: "Always live", bytes: tiles.alwaysLiveBytes },
+  ];
+  const byStep = [
+    { name: "Fullest tile", bytes: steps.map(({ maxTileLiveBytes }) => maxTileLiveBytes) },
+    { name: "Mean tile", bytes: steps.map(({ liveBytes }) => liveBytes / target.tiles) },
+  ];
+  const layer = layers.find((candidate) => candidate.steps.includes(peak.step));
+  const when = layer ? ` in step ${peak.step}, ${steps[peak.step].name}, of layer ${layer.name}` : "";
+  const variables = table<LiveVariable>({
+    label: "Live at the peak",
+    scrolls: true,
+    rows: peak.variables,
+    columns: [
+      { heading: "Variable", value: ({ name }) => name },
+      { heading: "Live", value: ({ alwaysLive }) => (alwaysLive ? "always" : "for a while") },
+      { heading: "Bytes", value: (variable) => variable.bytes, format: count },
+      { heading: "Share", value: (variable) => variable.bytes / maxTileBytes, format: percent },
+    ],
+  });
+  return [
+    panel("Memory of each tile", ...memoryChart(profile, "Tile", byTile, peak.tile, (tile) => `Tile ${tile}`)),
+    steps.length > 0 &&
+      panel(
+        "Live memory over the steps",
+        ...memoryChart(profile, "Step", byStep, peak.step, (step) => steps[step].name),
+      ),
+    panel("Live at the peak", note(`Tile ${peak.tile} holds ${count(maxTileBytes)} bytes${when}.`), variables),
+  ];
+}

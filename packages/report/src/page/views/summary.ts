@@ -1,0 +1,102 @@
+import * as Plot from "@observablehq/plot";
+import { flopRate, share, shareOfPeak, sum } from "../../figures.js";
+import { bytes, count, flops, percent, shortName } from "../../format.js";
+import type { Finding, RunData } from "../../page-data.js";
+import { axis, chart, legend, phaseBar, termsOf } from "../charts.js";
+import { type Child, cards, element, note, panel } from "../dom.js";
+
+function headlines({ profile, layers }: RunData): HTMLElement {
+  const { host, time, tile } = termsOf(profile);
+  const { target, cycles, maxTileBytes } = profile;
+  const peak = shareOfPeak(layers);
+  const rate = flopRate(layers, profile);
+  const active = share(
+    sum(layers, (layer) => layer.activeTiles * layer.cycles),
+    cycles,
+  );
+  const macs = `${count(sum(layers, (layer) => layer.macs))} multiply-accumulates`;
+  const room = `${percent(maxTileBytes / target.tileMemoryBytes)} of ${bytes(target.tileMemoryBytes)}`;
+  return cards([
+    {
+      label: "Time",
+      value: time(cycles),
+      detail: host ? `${count(profile.steps.length)} steps` : `${count(cycles)} cycles`,
+    },
+    peak !== undefined && { label: "Share of peak", value: percent(peak), detail: `${flops(rate)} of useful work` },
+    peak === undefined && rate > 0 && { label: "Useful work", value: flops(rate), detail: macs },
+    !host && {
+      label: "Fullest tile",
+      value: bytes(maxTileBytes),
+      detail: profile.overflow ? `${room}: it does not fit` : room,
+      severe: profile.overflow !== undefined,
+    },
+    { label: `${tile}s with work`, value: count(active), detail: `of ${count(target.tiles)}, on average` },
+  ]);
+}
+
+function finding({ title, text, advice, severe }: Finding): HTMLElement {
+  const heading = element("h3", {}, title);
+  return element("li", { class: severe ? "severe" : "" }, heading, element("p", {}, text), advice && note(advice));
+}
+
+/** A column for each layer, or for each step if there is only one layer. */
+function columnsChart({ profile, layers }: RunData): HTMLElement {
+  const { phases, time, amountWithUnit } = termsOf(profile);
+  const [items, noun] = layers.length > 1 ? [layers, "Layers"] : [profile.steps, "Steps"];
+  const parts = items.flatMap((item, index) => phases.map(({ key, colour }) => ({ index, colour, cycles: item[key] })));
+  const named = items.length <= 8;
+  const tip = ({ name, cycles }: { name: string; cycles: number }): string =>
+    `${name}\n${amountWithUnit(cycles)}, ${percent(share(cycles, profile.cycles))}`;
+  const nanoseconds = (cycles: number): number => (cycles * 1000) / profile.target.clockMHz;
+  const totals = {
+    x: (_: unknown, index: number) => index,
+    y: ({ cycles }: { cycles: number }) => nanoseconds(cycles),
+  };
+  return chart(`The time of each of the ${noun.toLowerCase()}`, {
+    height: 250,
+    marginLeft: 56,
+    marginBottom: 26,
+    x: {
+      type: "band",
+      round: false,
+      padding: items.length > 150 ? 0 : 0.15,
+      label: named ? null : `${noun}, in order`,
+      labelAnchor: "center",
+      labelOffset: 20,
+      ticks: named ? undefined : [],
+      tickSize: 0,
+      tickFormat: (index: number) => shortName(items[index].name, 20),
+    },
+    y: axis((ns) => time((ns * profile.target.clockMHz) / 1000), { nice: true }),
+    marks: [
+      Plot.barY(parts, { x: "index", y: totals.y, fill: "colour" }),
+      Plot.tip(items, Plot.pointerX({ ...totals, title: tip })),
+    ],
+  });
+}
+
+function estimatesNote({ profile }: RunData): Child {
+  if (profile.target.kind === "host") return false;
+  const ours = sum(profile.steps, (step) =>
+    step.codelets.every(({ published }) => published) ? 0 : step.computeCycles,
+  );
+  const part = percent(share(ours, profile.computeCycles));
+  return (
+    ours > 0 &&
+    note(`${part} of the compute cycles are tileconv's own estimates; the rest follow Graphcore's formulas.`)
+  );
+}
+
+export function summaryView(run: RunData): Child[] {
+  const { profile, findings } = run;
+  const shares = termsOf(profile).phases.map(({ name, key, colour }) => ({
+    name: `${name} ${percent(share(profile[key], profile.cycles))}`,
+    colour,
+  }));
+  return [
+    headlines(run),
+    findings.length > 0 && panel("What matters most", element("ol", { class: "findings" }, ...findings.map(finding))),
+    profile.cycles > 0 &&
+      panel("Where the time goes", phaseBar(profile), legend(shares), columnsChart(run), estimatesNote(run)),
+  ];
+}
