@@ -1,0 +1,56 @@
+import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { checkFileSize } from "../limits.js";
+import type { ExternalReader } from "../proto/tensor.js";
+import { quote } from "../text.js";
+import type { ModelOnDisk } from "./types.js";
+
+export function readModelFile(path: string): ModelOnDisk {
+  const stats = attempt(path, () => statSync(path));
+  // A pipe or a device has no size to check, and may never end.
+  if (!stats.isFile()) throw new Error(`cannot read ${quote(path)}: it is not a regular file`);
+  checkFileSize(stats.size);
+  return { bytes: attempt(path, () => readFileSync(path)), readBeside: folderReader(dirname(resolve(path))) };
+}
+
+function attempt<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    throw new Error(`cannot read ${quote(path)}: ${code === "ENOENT" ? "there is no such file" : code}`, { cause });
+  }
+}
+
+function folderReader(folder: string): ExternalReader {
+  return ({ location, offsetBytes, lengthBytes }) => {
+    const root = realpathSync(folder);
+    const confine = (path: string) => {
+      const way = relative(root, path);
+      if (way.split(sep)[0] !== ".." && !isAbsolute(way) && !isAbsolute(location)) return path;
+      throw new Error(`its external data ${quote(location)} must be a relative path that stays in the model's folder`);
+    };
+    // Once as written, so that nothing outside is even looked at, and once with links followed.
+    const written = confine(resolve(root, location));
+    const path = confine(attempt(location, () => realpathSync(written)));
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new Error(`its external data ${quote(location)} is not a regular file`);
+    const bytes = new Uint8Array(Math.max(0, Math.min(lengthBytes, stats.size - offsetBytes)));
+    return attempt(location, () => readInto(bytes, path, offsetBytes));
+  };
+}
+
+function readInto(bytes: Uint8Array, path: string, offsetBytes: number): Uint8Array {
+  const file = openSync(path, "r");
+  try {
+    let done = 0;
+    while (done < bytes.length) {
+      const count = readSync(file, bytes, done, Math.min(bytes.length - done, 2 ** 30), offsetBytes + done);
+      if (count === 0) break;
+      done += count;
+    }
+    return bytes.subarray(0, done);
+  } finally {
+    closeSync(file);
+  }
+}

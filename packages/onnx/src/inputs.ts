@@ -1,0 +1,109 @@
+import { type DataType, isFloat, storedBits } from "./data-type.js";
+import type { DeclaredValue, OnnxGraph } from "./proto/model.js";
+import { checkShape, elementCount, type Shape } from "./shape.js";
+import { about, bracket, listSome, printable, quote } from "./text.js";
+import { type Builder, computed, type Value } from "./values/builder.js";
+import type { Constant, Scalar } from "./values/constant.js";
+
+/** The value of an input that is fixed at load. A bare list takes the shape that the file declares. */
+export type ConstantInput =
+  | number
+  | bigint
+  | ArrayLike<number | bigint>
+  | { readonly data: ArrayLike<number | bigint>; readonly shape: readonly number[] };
+
+/** What a model's file leaves open. */
+export interface InputOptions {
+  /** The shapes of inputs with free dimensions. A dimension that several inputs name need be given only once. */
+  readonly shapes?: Readonly<Record<string, readonly number[]>>;
+  /** Fixes inputs at load, as those that give a shape, pads or scales must be. They are not passed to `run`. */
+  readonly constants?: Readonly<Record<string, ConstantInput>>;
+}
+
+function entriesOf<T>(option: string, given: Readonly<Record<string, T>> | undefined, graph: OnnxGraph<Constant>) {
+  const entries = new Map(Object.entries(given ?? {}));
+  const names = graph.inputs.map(({ name }) => name);
+  const stray = [...entries.keys()].find((name) => !names.includes(name));
+  if (stray === undefined) return entries;
+  const open = names.filter((name) => !graph.initializers.has(name));
+  throw new RangeError(
+    `${option} names ${quote(stray)}, but the model's inputs are ${listSome(open.map(quote), 5) || "none"}`,
+  );
+}
+
+function showDimensions(dimensions: readonly (number | string)[]): string {
+  return bracket(dimensions.map((size) => (typeof size === "string" ? printable(size) : size)));
+}
+
+function checkAgainstFile(shape: Shape, { dimensions }: DeclaredValue): Shape {
+  if (!Array.isArray(shape)) throw new TypeError("its shape must be an array of sizes");
+  const fits = (size: number | string, axis: number) => typeof size === "string" || size === shape[axis];
+  if (dimensions && (dimensions.length !== shape.length || !dimensions.every(fits))) {
+    throw new RangeError(`the shape ${bracket(shape)} does not fit the file's ${showDimensions(dimensions)}`);
+  }
+  return checkShape([...shape]);
+}
+
+function declaredShape({ name, dimensions }: DeclaredValue, known: ReadonlyMap<string, number>): Shape {
+  const sizes = dimensions?.map((size) => (typeof size === "string" ? (known.get(size) ?? size) : size));
+  if (sizes?.every((size) => typeof size === "number")) return checkShape(sizes);
+  const free = sizes?.flatMap((size, axis) => (typeof size === "string" ? [`${axis} (${printable(size)})`] : []));
+  const lack = free ? `${free.length > 1 ? "dimensions" : "dimension"} ${free.join(", ")} free` : "its shape unsaid";
+  const example = showDimensions(sizes ?? ["…"]);
+  throw new RangeError(
+    `the file leaves ${lack}: pass shapes: { ${quote(name)}: ${example} }, with every size a number`,
+  );
+}
+
+function constantInput(builder: Builder, input: DeclaredValue, given: ConstantInput, stated?: Shape): Constant {
+  const isShaped = typeof given === "object" && given !== null && "data" in given;
+  const data = isShaped ? given.data : typeof given === "object" ? given : [given];
+  const isScalar = (item: unknown) => typeof item === "number" || typeof item === "bigint";
+  if (!(Array.isArray(data) ? data.every(isScalar) : ArrayBuffer.isView(data) && "length" in data)) {
+    throw new TypeError("its constant must be a number, an array of numbers, or { data, shape }");
+  }
+  const { length } = data as ArrayLike<Scalar>;
+  const fixed = input.dimensions?.every((size) => typeof size === "number") ? input.dimensions : undefined;
+  const implied = fixed ?? (typeof given === "object" || input.dimensions ? [length] : []);
+  const shape = checkAgainstFile(isShaped ? given.shape : (stated ?? implied), input);
+  if (elementCount(shape) !== length) {
+    throw new RangeError(
+      `its constant has ${length} elements, but the shape ${bracket(shape)} needs ${elementCount(shape)}`,
+    );
+  }
+  const type = input.type as DataType;
+  return builder.tabulate(type, shape, (index) => {
+    const item = (data as ArrayLike<Scalar>)[index];
+    if (isFloat(type) || typeof item === "bigint" || Number.isInteger(item)) return item;
+    throw new RangeError(`its constant holds ${item}, but its type ${type} takes whole numbers`);
+  });
+}
+
+function networkInput(builder: Builder, input: DeclaredValue, shape: () => Shape): Value {
+  const type = input.type as DataType;
+  if (!isFloat(type) && storedBits(type) > 16) {
+    throw new TypeError(`its type, ${type}, is supported only for values known at load: pass it in constants`);
+  }
+  return computed(type, builder.net.input({ name: input.name, shape: shape() }));
+}
+
+/** The value of every input that is not left to its initializer. */
+export function bindInputs(builder: Builder, graph: OnnxGraph<Constant>, options: InputOptions): Map<string, Value> {
+  const shapes = entriesOf("shapes", options.shapes, graph);
+  const constants = entriesOf("constants", options.constants, graph);
+  const each = <T>(input: DeclaredValue, work: () => T) => about(() => `input ${quote(input.name)}`, work);
+  const known = new Map<string, number>();
+  for (const input of graph.inputs.filter(({ name }) => shapes.has(name))) {
+    const shape = each(input, () => checkAgainstFile(shapes.get(input.name) as Shape, input));
+    input.dimensions?.forEach((size, axis) => {
+      if (typeof size === "string" && size !== "?") known.set(size, shape[axis]);
+    });
+  }
+  const open = graph.inputs.filter(({ name }) => constants.has(name) || !graph.initializers.has(name));
+  const bind = (input: DeclaredValue) => {
+    const [given, stated] = [constants.get(input.name), shapes.get(input.name)];
+    if (constants.has(input.name)) return constantInput(builder, input, given as ConstantInput, stated);
+    return networkInput(builder, input, () => stated ?? declaredShape(input, known));
+  };
+  return new Map(open.map((input) => [input.name, each(input, () => bind(input))]));
+}

@@ -1,0 +1,101 @@
+import { readModelFile } from "#files";
+import { isDataType } from "./data-type.js";
+import { Allowance, checkFileSize } from "./limits.js";
+import { neededNodes } from "./node-order.js";
+import { type Attribute, type DeclaredValue, type OnnxGraph, readModel } from "./proto/model.js";
+import type { ExternalReader, StoredTensor } from "./proto/tensor.js";
+import { refuseUnsupported } from "./refusals.js";
+import { about, quote } from "./text.js";
+import { type Constant, heldBytes } from "./values/constant.js";
+
+/** A model that has been read and found to be supported, but not compiled. It keeps no hold on the file's bytes. */
+export interface ModelFile {
+  readonly opset: number;
+  /** The inputs that need a value; initializers are left out even where the file lists them. */
+  readonly inputs: readonly DeclaredValue[];
+  readonly outputs: readonly DeclaredValue[];
+}
+
+/** The bytes of an ONNX file, its path (in Node), or what `openModel` made of either. */
+export type ModelSource = Uint8Array | ArrayBuffer | string | ModelFile;
+
+/** Options of `openModel`. */
+export interface OpenOptions {
+  /** The files of external data, by the location that the model gives. A model read from a path finds its own. */
+  readonly externalData?: Readonly<Record<string, Uint8Array | ArrayBuffer>>;
+}
+
+const graphs = /* @__PURE__ */ new WeakMap<object, OnnxGraph<Constant>>();
+
+/** Reads a model once, to look at its inputs or to build it several times. */
+export function openModel(source: ModelSource, options: OpenOptions = {}): ModelFile {
+  if (typeof source === "object" && graphs.has(source)) return source as ModelFile;
+  const onDisk = typeof source === "string" ? readModelFile(source) : undefined;
+  const bytes = onDisk?.bytes ?? asBytes(source, "a model must be a Uint8Array, an ArrayBuffer or a path");
+  checkFileSize(bytes.length);
+  const stored = readModel(bytes);
+  refuseUnsupported(stored);
+  if (stored.outputs.length === 0) throw new Error("the model has no outputs");
+  const graph = decodeTensors(stored, externalReader(options, onDisk?.readBeside));
+  const inputs = graph.inputs.filter(({ name }) => !stored.initializers.has(name));
+  const file = structuredClone({ opset: graph.opset, inputs, outputs: graph.outputs });
+  graphs.set(file, graph);
+  return file;
+}
+
+export function graphOf(file: ModelFile): OnnxGraph<Constant> {
+  return graphs.get(file) as OnnxGraph<Constant>;
+}
+
+function asBytes(source: unknown, complaint: string): Uint8Array {
+  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+  // The tag also recognises a buffer from another realm.
+  if (/ArrayBuffer]$/.test(Object.prototype.toString.call(source))) return new Uint8Array(source as ArrayBuffer);
+  throw new TypeError(complaint);
+}
+
+function externalReader({ externalData = {} }: OpenOptions, readBeside?: ExternalReader): ExternalReader {
+  return (where) => {
+    const { location, offsetBytes, lengthBytes } = where;
+    const key = [location, location.replace(/^\.\//, "")].find((name) => Object.hasOwn(externalData, name));
+    if (key !== undefined) {
+      const bytes = asBytes(externalData[key], `externalData ${quote(key)} must be a Uint8Array or an ArrayBuffer`);
+      return bytes.subarray(offsetBytes, offsetBytes + lengthBytes);
+    }
+    if (readBeside) return readBeside(where);
+    throw new Error(
+      `its elements lie in the file ${quote(location)}: pass that in externalData, or load the model by its path`,
+    );
+  };
+}
+
+/** Decodes the tensors that the outputs need, once all of them together are known to be within the limit. */
+function decodeTensors(graph: OnnxGraph<StoredTensor>, external: ExternalReader): OnnxGraph<Constant> {
+  const nodes = neededNodes(graph);
+  const used = new Set([...nodes.flatMap((node) => node.inputs), ...graph.outputs.map(({ name }) => name)]);
+  const initializers = [...graph.initializers.values()].filter(({ name }) => used.has(name));
+  const inAttributes = nodes.flatMap((node) =>
+    [...node.attributes.values()].flatMap((item) =>
+      item.kind === "tensor" ? [{ ...item.value, name: node.name }] : [],
+    ),
+  );
+  const named = <T>(name: string, work: () => T) => about(() => `tensor ${quote(name)}`, work);
+  const planned = new Allowance();
+  for (const { name, type, shape } of [...initializers, ...inAttributes]) {
+    if (isDataType(type)) named(name, () => planned.take(heldBytes(type, shape)));
+  }
+
+  const allowance = new Allowance();
+  const decode = (name: string, tensor: StoredTensor) => named(name, () => tensor.decode(allowance, external));
+  const decodeAttribute = (name: string, attribute: Attribute<StoredTensor>): Attribute<Constant> =>
+    attribute.kind === "tensor" ? { kind: "tensor", value: decode(name, attribute.value) } : attribute;
+  return {
+    ...graph,
+    inputs: graph.inputs.filter(({ name }) => used.has(name) || !graph.initializers.has(name)),
+    initializers: new Map(initializers.map((tensor) => [tensor.name, decode(tensor.name, tensor)])),
+    nodes: nodes.map((node) => ({
+      ...node,
+      attributes: new Map([...node.attributes].map(([key, item]) => [key, decodeAttribute(node.name, item)])),
+    })),
+  };
+}

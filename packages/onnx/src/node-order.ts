@@ -1,0 +1,55 @@
+import type { OnnxGraph, OnnxNode } from "./proto/model.js";
+import { quote } from "./text.js";
+
+/** The nodes that the outputs need, each after those that it reads. The file's order is kept if it is such a one. */
+export function neededNodes<Tensor>(graph: OnnxGraph<Tensor>): OnnxNode<Tensor>[] {
+  const given = new Set([...graph.inputs.map(({ name }) => name), ...graph.initializers.keys()]);
+  const producers = new Map<string, OnnxNode<Tensor>>();
+  for (const node of graph.nodes) {
+    for (const name of node.outputs.filter((name) => name !== "")) {
+      if (producers.has(name) || given.has(name)) throw new Error(`the model defines the tensor ${quote(name)} twice`);
+      producers.set(name, node);
+    }
+  }
+  const sourcesOf = (names: readonly string[], reader: () => string) =>
+    names.flatMap((name) => {
+      if (given.has(name)) return [];
+      const producer = producers.get(name);
+      if (!producer) throw new Error(`${reader()} needs the tensor ${quote(name)}, which the model does not define`);
+      return [producer];
+    });
+  const readBy = (node: OnnxNode<Tensor>) =>
+    sourcesOf(
+      node.inputs.filter((name) => name !== ""),
+      () => `node ${quote(node.name)}`,
+    );
+
+  const outputs = graph.outputs.map(({ name }) => name);
+  const needed = new Set(sourcesOf(outputs, () => "an output"));
+  // A set also visits what is added while it is walked.
+  for (const node of needed) for (const source of readBy(node)) needed.add(source);
+  return sortedBy(
+    readBy,
+    graph.nodes.filter((node) => needed.has(node)),
+  );
+}
+
+/** Depth first, on a stack of its own: a chain of nodes may be longer than the call stack is deep. */
+function sortedBy<Node extends { name: string }>(readBy: (node: Node) => Node[], nodes: readonly Node[]): Node[] {
+  const done = new Set<Node>();
+  const open = new Set<Node>();
+  const stack = nodes.toReversed();
+  for (let node = stack.at(-1); node; node = stack.at(-1)) {
+    if (done.has(node) || open.has(node)) {
+      done.add(node);
+      stack.pop();
+      continue;
+    }
+    open.add(node);
+    const waiting = readBy(node).filter((source) => !done.has(source));
+    if (waiting.some((source) => open.has(source)))
+      throw new Error(`node ${quote(node.name)} depends on its own result`);
+    stack.push(...waiting.reverse());
+  }
+  return [...done];
+}

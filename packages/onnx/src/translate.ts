@@ -1,0 +1,51 @@
+import type { Network } from "@tileconv/nn";
+import { bindInputs, type InputOptions } from "./inputs.js";
+import { Call, type Operator } from "./operators/call.js";
+import { findOperator } from "./operators/index.js";
+import type { OnnxGraph, OnnxNode } from "./proto/model.js";
+import { about, quote } from "./text.js";
+import { Builder, isConstant, type Value } from "./values/builder.js";
+import type { Constant } from "./values/constant.js";
+
+function build(call: Call, node: OnnxNode<Constant>): Value[] {
+  const operator = findOperator(node.op) as Operator;
+  const [least, most] = operator.arity;
+  if (node.inputs.length < least || node.inputs.length > most) {
+    throw new TypeError(
+      `it has ${node.inputs.length} inputs, but takes ${least === most ? least : `${least} to ${most}`}`,
+    );
+  }
+  try {
+    return [call.builder.net.named(node.name, () => operator.build(call))].flat();
+  } catch (error) {
+    // The network starts its complaints with the layer's name, which the caller gives in a safer form.
+    const prefix = `${node.name}: `;
+    if (error instanceof Error && error.message.startsWith(prefix)) error.message = error.message.slice(prefix.length);
+    throw error;
+  }
+}
+
+/** Builds the network of a supported graph whose nodes are in order, and folds what does not depend on its inputs. */
+export function translate(graph: OnnxGraph<Constant>, options: InputOptions): Network {
+  const builder = new Builder();
+  const inputs = bindInputs(builder, graph, options);
+  const values = new Map<string, Value>([...graph.initializers, ...inputs]);
+  const origins = new Map([...inputs].filter(([, value]) => !isConstant(value)).map(([name]) => [name, name]));
+  for (const node of graph.nodes) {
+    const operands = node.inputs.map((name) => (name === "" ? undefined : values.get(name)));
+    const call = new Call(builder, graph.opset, node, operands, (name) => origins.get(name));
+    const subject = () => `node ${quote(node.name)} (${node.op})`;
+    const results = about(subject, () => build(call, node));
+    const origin = node.inputs.map((name) => origins.get(name)).find((name) => name !== undefined);
+    node.outputs.forEach((name, index) => {
+      if (name === "") return;
+      if (index >= results.length) throw new TypeError(`${subject()}: it has no output number ${index + 1} to give`);
+      values.set(name, results[index]);
+      if (origin !== undefined && !isConstant(results[index])) origins.set(name, origin);
+    });
+  }
+  for (const name of new Set(graph.outputs.map(({ name }) => name))) {
+    builder.net.output(name, builder.operand(values.get(name) as Value));
+  }
+  return builder.net;
+}
