@@ -46,7 +46,12 @@ function lookUp<T>(named: ReadonlyMap<string, T>, role: string, name: string): T
   throw new TypeError(`there is no ${role} "${name}": ${names ? `use ${names}` : `there are no ${role}s`}`);
 }
 
-function checkArrays(ports: ReadonlyMap<string, Port>, role: string, arrays: RunOptions["inputs"]): void {
+/** Throws unless each array is a `Float32Array` that fits the input or output of its name. */
+export function checkArrays(
+  ports: ReadonlyMap<string, { readonly shape: readonly number[]; readonly elements: number }>,
+  role: string,
+  arrays: RunOptions["inputs"],
+): void {
   for (const name in arrays) {
     const [{ shape, elements }, array] = [lookUp(ports, role, name), arrays[name]];
     // The tag also recognises an array from another realm.

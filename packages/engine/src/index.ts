@@ -1,3 +1,3 @@
 export { type CompileOptions, compile } from "./compile.js";
-export type { Executable, RunOptions } from "./executable.js";
+export { checkArrays, type Executable, type RunOptions } from "./executable.js";
 export * from "./profile/index.js";

@@ -1,5 +1,14 @@
 export type { ElementwiseOp } from "@tileconv/codelets";
-export type { LayerTiming, Model, ModelInputs, ModelRunOptions, NetworkOptions, TensorInfo } from "./model.js";
+export { compileNetwork } from "./compile.js";
+export { type NetworkConvolution, networkConvolutions } from "./layers.js";
+export type { Model, ModelInputs, ModelRunOptions, NetworkOptions, TensorInfo } from "./model.js";
 export { Network } from "./network/network.js";
 export type { ConvKind } from "./network/node.js";
 export type * from "./network/options.js";
+export {
+  type LayerFacts,
+  type LayerProfile,
+  type NetworkProfile,
+  type ProfileNetworkOptions,
+  profileNetwork,
+} from "./profile.js";

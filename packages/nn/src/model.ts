@@ -1,9 +1,10 @@
 import type { BackendName } from "@tileconv/jit";
-import type { ConvOptions } from "@tileconv/planner";
+import type { ConvOptions, Plan } from "@tileconv/planner";
 import type { ShapedArray } from "./network/options.js";
+import type { NetworkProfile } from "./profile.js";
 
 /** How a network is compiled or profiled. The convolutions' options apply to every layer that has weights. */
-export interface NetworkOptions extends Omit<ConvOptions, "pass" | "plan"> {
+export interface NetworkOptions extends Omit<ConvOptions, "pass" | "plan" | "layout"> {
   /** The type of activations and weights on a chip. The default, and the only one on the host, is `"float"`. */
   readonly type?: "float" | "half";
   /**
@@ -11,6 +12,10 @@ export interface NetworkOptions extends Omit<ConvOptions, "pass" | "plan"> {
    * bands of rows. The default is 512 MiB.
    */
   readonly memoryBudgetBytes?: number;
+  /** Plans to use in place of a search, by the name of their layer. */
+  readonly plans?: Readonly<Record<string, Plan>>;
+  /** For debugging: checks after each run that no kernel wrote outside its variable. */
+  readonly guardWords?: boolean;
 }
 
 /** An input or output of a model. */
@@ -27,20 +32,8 @@ export interface ModelRunOptions {
   /** Arrays to write outputs into, by name. Outputs left out get new ones. */
   readonly into?: Readonly<Record<string, Float32Array>>;
   readonly signal?: AbortSignal;
-  /** Called with the share of the work that is done, after each band; last with 1. */
+  /** Called with the share of the work that is done, now and then; last with 1. */
   readonly onProgress?: (done: number) => void;
-}
-
-/** The time of one step of a run. */
-export interface LayerTiming {
-  /** The layer's name. Layers that were fused into it have no entry of their own. */
-  readonly name: string;
-  /** What the step does, such as `"conv"`, `"pool"`, `"map"` or `"copy"`. */
-  readonly kind: string;
-  readonly shape: readonly number[];
-  /** Useful multiply-accumulates; 0 for a layer without weights. */
-  readonly macs: number;
-  readonly milliseconds: number;
 }
 
 /** A compiled network. */
@@ -57,8 +50,11 @@ export interface Model {
   readonly bands: number;
   /** Runs the network. The results belong to the caller, and overlapping calls queue. */
   run(inputs: ModelInputs, options?: ModelRunOptions): Promise<Record<string, ShapedArray>>;
-  /** Runs the network a step at a time, `runs` times (by default 5), and gives each step's best time. */
-  timeLayers(inputs: ModelInputs, options?: { readonly runs?: number }): Promise<LayerTiming[]>;
+  /**
+   * Times each layer on the host, over `runs` runs (by default 5), and reports the fastest run. A cycle of this profile
+   * is a nanosecond. Of a banded model it times one band.
+   */
+  measure(inputs: ModelInputs, options?: { readonly runs?: number }): Promise<NetworkProfile>;
   /** Frees the model's memory and code. */
   dispose(): void;
   [Symbol.dispose](): void;

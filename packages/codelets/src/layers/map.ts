@@ -123,7 +123,7 @@ function emitMap(k: KernelBuilder, params: MapParams, fields: Readonly<Record<st
   });
 }
 
-/** Any elementwise computation, copy, fill or change of layout. All fields have one shape; a stride of 0 broadcasts. */
+/** Any elementwise computation, copy, fill or change of layout. An operand's axes of one element broadcast. */
 export const mapCodelet: Codelet<MapParams> = {
   name: "map",
   fields: (params) =>
@@ -134,8 +134,11 @@ export const mapCodelet: Codelet<MapParams> = {
       ]),
     ),
   check({ fields }) {
-    const odd = Object.entries(fields).find(([, field]) => `${field.shape}` !== `${fields.out.shape}`);
-    return odd && `field "${odd[0]}" has shape [${odd[1].shape}], but must have that of "out", [${fields.out.shape}]`;
+    const { shape } = fields.out;
+    const fits = (other: readonly number[]) =>
+      other.length === shape.length && other.every((size, axis) => size === 1 || size === shape[axis]);
+    const odd = Object.entries(fields).find(([, field]) => !fits(field.shape));
+    return odd && `field "${odd[0]}" has shape [${odd[1].shape}], which does not broadcast to "out", [${shape}]`;
   },
   kernel: (k, { params, fields }) => emitMap(k, params, fields),
   // A load or store issues together with an arithmetic instruction.

@@ -5,6 +5,9 @@ import type { Shape } from "../shape.js";
 /** The three layers that multiply by weights. All of them run as convolutions. */
 export type ConvKind = "conv" | "convTranspose" | "matmul";
 
+/** Padding with elements of the tensor itself. */
+export type PadMode = "reflect" | "edge" | "wrap";
+
 /**
  * What a node computes. Every layer of a `Network` is made of these few.
  *
@@ -26,7 +29,7 @@ export type Operation =
   | { readonly op: "slice"; readonly axis: number; readonly start: number; readonly step: number }
   | { readonly op: "broadcast" }
   | { readonly op: "concat"; readonly axis: number }
-  | { readonly op: "pad"; readonly lower: Shape; readonly value: number };
+  | { readonly op: "pad"; readonly lower: Shape; readonly value: number | PadMode };
 
 /** One value of a network, and how it is computed. Nodes never change; a pass makes new ones. */
 export type Node = Operation & {

@@ -1,6 +1,6 @@
-import { elementCount, range, replaced, showShape } from "../shape.js";
+import { elementCount, range, replaced, sameShape, showShape } from "../shape.js";
 import type { Layer } from "./layer.js";
-import type { Node } from "./node.js";
+import type { Node, NodeOf, PadMode } from "./node.js";
 import type { PadOptions, ResampleOptions, ResizeOptions } from "./options.js";
 import { concat, repeat, reshape, slice } from "./views.js";
 
@@ -113,32 +113,32 @@ export function pad(layer: Layer, x: Node, options: PadOptions): Node {
   const cut = (input: Node, size: number, axis: number) =>
     slice(layer, input, { axis, start: Math.max(0, -lower[axis]), end: size + Math.min(0, upper[axis]) });
   const kept = x.shape.reduce(cut, x);
-  const before = lower.map((amount) => Math.max(0, amount));
-  if (mode === "constant") {
-    if (elementCount(kept.shape) === 0) return layer.fill(value, shape);
-    return elementCount(kept.shape) === elementCount(shape)
-      ? kept
-      : layer.add({ op: "pad", lower: before, value }, [kept], shape);
-  }
-  if (!Object.hasOwn(PAD_SOURCES, mode))
+  if (mode !== "constant" && !Object.hasOwn(PAD_SOURCES, mode)) {
     layer.fail(`mode is ${JSON.stringify(mode)}, but must be constant, reflect, edge or wrap`);
-  return kept.shape.reduce((input, size, axis) => {
-    if (size === shape[axis]) return input;
-    if (size === 0) layer.fail(`axis ${axis} of ${showShape(kept.shape)} has no element to pad with`);
-    const ends = [
-      [-before[axis], 0],
-      [size, shape[axis] - before[axis]],
-    ].map(([from, to]) => {
-      const length = checkTableSize(layer, to - from);
-      return pick(
+  }
+  if (sameShape(kept.shape, shape)) return kept;
+  if (mode !== "constant") checkTableSize(layer, Math.max(...lower, ...upper));
+  if (elementCount(kept.shape) === 0 && elementCount(shape) > 0) {
+    return mode === "constant"
+      ? layer.fill(value, shape)
+      : layer.fail(`${showShape(kept.shape)} has no element to pad with`);
+  }
+  const before = lower.map((amount) => Math.max(0, amount));
+  return layer.add({ op: "pad", lower: before, value: mode === "constant" ? value : mode }, [kept], shape);
+}
+
+/** Padding that is not constant, as concatenations of the tensor with views of its own ends. */
+export function padWithViews(layer: Layer, { inputs: [x], lower, shape }: NodeOf<"pad">, mode: PadMode): Node {
+  return x.shape.reduceRight((input, size, axis) => {
+    const end = (from: number, length: number) =>
+      pick(
         layer,
         input,
         axis,
         Int32Array.from({ length }, (_, i) => PAD_SOURCES[mode](from + i, size)),
       );
-    });
-    return concat(layer, [ends[0], input, ends[1]], axis);
-  }, kept);
+    return concat(layer, [end(-lower[axis], lower[axis]), input, end(size, shape[axis] - lower[axis] - size)], axis);
+  }, x);
 }
 
 /** Interpolation kernels by distance from the sample. */

@@ -1,0 +1,93 @@
+import { compile, type Executable } from "@tileconv/engine";
+import { planBands } from "./bands/plan.js";
+import { BandedRunner } from "./bands/run.js";
+import { totalMacs } from "./layers.js";
+import { lower } from "./lower/lower.js";
+import type { Model, ModelInputs, NetworkOptions, TensorInfo } from "./model.js";
+import { definitionOf, type Network } from "./network/network.js";
+import type { Definition } from "./network/node.js";
+import { optimise } from "./passes/optimise.js";
+import { prune } from "./passes/rewrite.js";
+import { byLayer, layerFacts, type NetworkProfile } from "./profile.js";
+import { resolveSettings } from "./settings.js";
+import { sameShape, showShape } from "./shape.js";
+
+type Runner = Pick<Executable, "run" | "measure">;
+
+const describePorts = (ports: Definition["inputs"]): TensorInfo[] =>
+  [...ports].map(([name, { shape }]) => ({ name, shape }));
+
+/** The arrays of inputs that may come with their shapes. The runner checks names, types and lengths. */
+function inputArrays(ports: readonly TensorInfo[], inputs: ModelInputs): Record<string, Float32Array> {
+  if (typeof inputs !== "object" || inputs === null || ArrayBuffer.isView(inputs)) {
+    throw new TypeError(
+      `inputs must be an object of Float32Arrays with the keys ${ports.map(({ name }) => JSON.stringify(name)).join(", ")}`,
+    );
+  }
+  return Object.fromEntries(
+    Object.entries(inputs).map(([name, given]) => {
+      if (typeof given !== "object" || given === null || !("data" in given)) return [name, given];
+      const expected = ports.find((port) => port.name === name)?.shape;
+      if (expected && given.shape && !sameShape(given.shape, expected)) {
+        throw new RangeError(
+          `input ${JSON.stringify(name)} has shape ${showShape(given.shape)}, but the model takes ${showShape(expected)}`,
+        );
+      }
+      return [name, given.data];
+    }),
+  );
+}
+
+/** Kept apart from `compileNetwork`, so that its closures cannot hold on to the network and its weights. */
+function createModel(
+  facts: Pick<Model, "inputs" | "outputs" | "macs" | "bands">,
+  executable: Executable,
+  runner: Runner,
+  report: (steps: NetworkProfile["profile"]) => NetworkProfile,
+): Model {
+  return {
+    ...facts,
+    backend: executable.backend.name,
+    activationBytes: executable.memory.temporaryBytes,
+    async run(inputs, { into, signal, onProgress } = {}) {
+      const results = await runner.run({ inputs: inputArrays(facts.inputs, inputs), into, signal, onProgress });
+      return Object.fromEntries(
+        facts.outputs.map(({ name, shape }) => [name, { data: results[name], shape: [...shape] }]),
+      );
+    },
+    async measure(inputs, { runs = 5 } = {}) {
+      const options = { inputs: inputArrays(facts.inputs, inputs) };
+      let best = await runner.measure(options);
+      for (let run = 1; run < runs; run++) {
+        const next = await runner.measure(options);
+        if (next.cycles < best.cycles) best = next;
+      }
+      return report(best);
+    },
+    dispose: () => executable.dispose(),
+    [Symbol.dispose]: () => executable.dispose(),
+  };
+}
+
+const reporter =
+  (target: NetworkProfile["target"], facts: ReturnType<typeof layerFacts>) => (steps: NetworkProfile["profile"]) =>
+    byLayer(steps, target, facts);
+
+/** Makes a network ready to run: fuses its layers, plans its convolutions, generates kernels and packs weights. */
+export async function compileNetwork(network: Network, options: NetworkOptions = {}): Promise<Model> {
+  const settings = resolveSettings(options);
+  const whole = prune(definitionOf(network));
+  if (whole.outputs.size === 0) throw new Error("the network has no output: name one with output(name, value)");
+  const banding = settings.target.kind === "host" ? planBands(whole, settings.memoryBudgetBytes) : undefined;
+  const definition = optimise(banding?.definition ?? whole);
+  const { graph, program, plans } = lower(definition, settings);
+  const threads = settings.target.kind === "chip" ? settings.conv.threads : undefined;
+  const executable = await compile(graph, program, { threads, guardWords: settings.guardWords });
+  const [inputs, outputs] = [describePorts(whole.inputs), describePorts(whole.outputs)];
+  return createModel(
+    { inputs, outputs, macs: totalMacs(whole), bands: banding?.schedule.offsets.length ?? 1 },
+    executable,
+    banding ? new BandedRunner(executable, banding.schedule) : executable,
+    reporter(graph.target, layerFacts(definition, plans)),
+  );
+}

@@ -1,0 +1,26 @@
+import { type ConvParams, resolveParams, usefulMacs } from "@tileconv/planner";
+import { definitionOf, type Network } from "./network/network.js";
+import type { ConvKind, Definition } from "./network/node.js";
+import { prune } from "./passes/rewrite.js";
+
+/** A layer that runs as a convolution. A transposed one is the input gradient of its `params`. */
+export interface NetworkConvolution {
+  readonly name: string;
+  readonly kind: ConvKind;
+  readonly params: ConvParams;
+}
+
+function convolutionsOf({ nodes }: Definition): NetworkConvolution[] {
+  return nodes.flatMap((node) =>
+    node.op === "conv" ? [{ name: node.name, kind: node.kind, params: node.params }] : [],
+  );
+}
+
+/** The convolutions, transposed convolutions and matrix products that a network's outputs depend on, in order. */
+export function networkConvolutions(network: Network): NetworkConvolution[] {
+  return convolutionsOf(prune(definitionOf(network)));
+}
+
+export function totalMacs(definition: Definition): number {
+  return convolutionsOf(definition).reduce((sum, { params }) => sum + usefulMacs(resolveParams(params)), 0);
+}

@@ -1,0 +1,39 @@
+import { detectHost } from "@tileconv/jit";
+import { type ConvOptions, type Plan, resolveOptions } from "@tileconv/planner";
+import { resolveTarget, type Target } from "@tileconv/target";
+import type { NetworkOptions } from "./model.js";
+
+const DEFAULT_MEMORY_BUDGET_BYTES = 512 * 1024 * 1024;
+
+/** Checked options, with the network's own apart from those of its convolutions. */
+export interface Settings {
+  readonly target: Target;
+  readonly type: "float" | "half";
+  readonly memoryBudgetBytes: number;
+  readonly guardWords: boolean;
+  readonly plans: ReadonlyMap<string, Plan>;
+  readonly conv: ConvOptions;
+  /** Called with the share of the layers that are planned. */
+  readonly onProgress?: (done: number) => void;
+}
+
+export function resolveSettings(options: NetworkOptions): Settings {
+  const {
+    type = "float",
+    memoryBudgetBytes = DEFAULT_MEMORY_BUDGET_BYTES,
+    guardWords = false,
+    plans = {},
+    ...conv
+  } = options;
+  const unsuited = ["pass", "plan", "layout"].find((key) => (conv as Record<string, unknown>)[key] !== undefined);
+  if (unsuited) throw new TypeError(`the option "${unsuited}" is for one convolution, not for a network`);
+  const { backend } = resolveOptions(conv);
+  const target = resolveTarget(conv, (conv.target ?? "host") === "host" ? detectHost(backend) : undefined);
+  if (type !== "float" && (type !== "half" || target.kind === "host")) {
+    throw new RangeError(`type is ${JSON.stringify(type)}, but a network is "float", or on a chip "half"`);
+  }
+  if (!(typeof memoryBudgetBytes === "number" && memoryBudgetBytes > 0)) {
+    throw new RangeError(`memoryBudgetBytes is ${memoryBudgetBytes}, but must be a number above 0`);
+  }
+  return { target, type, memoryBudgetBytes, guardWords, plans: new Map(Object.entries(plans)), conv };
+}
