@@ -20,7 +20,6 @@ export function ratioChart(comparisons: readonly Comparison[]): string {
     height: 80 + 18 * workloads.length,
     marginLeft: 160,
     marginBottom: 42,
-    style: "background: white; color: #1f2733; font-size: 12px",
     fx: { domain: headings, label: null, axis: "top" },
     x: {
       domain: [0, 1.15 * Math.max(1, ...bars.map(({ ratio }) => ratio))],
@@ -38,5 +37,6 @@ export function ratioChart(comparisons: readonly Comparison[]): string {
     ],
   });
   svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
+  svg.setAttribute("style", "background: white; color: #1f2733; font-size: 12px");
   return svg.outerHTML;
 }

@@ -14,9 +14,19 @@ export async function multiplyAddLoop(name: BackendName): Promise<{ run: () => v
     const values = k.pointer("values");
     const factor = k.load(values, SUMS * lanes);
     const sums = Array.from({ length: SUMS }, (_, i) => k.variable(k.load(values, i * lanes)));
-    // Each product depends on its own sum, so that no compiler can lift it out of the loop.
+    // Each result depends on its own last value, so that no compiler can lift it out of the loop. Without a fused
+    // instruction the multiplies and adds form separate chains, so that neither waits for the other.
+    const multiplyAdd = (i: number): void => {
+      if (k.fusedMultiplyAdd) {
+        k.accumulate(sums[i % SUMS], sums[i % SUMS], factor);
+      } else {
+        const [product, sum] = sums.slice((2 * i) % SUMS);
+        k.assign(product, k.mul(product, factor));
+        k.assign(sum, k.add(sum, factor));
+      }
+    };
     k.loop(TRIPS, () => {
-      for (let i = 0; i < UNROLL * SUMS; i++) k.accumulate(sums[i % SUMS], sums[i % SUMS], factor);
+      for (let i = 0; i < UNROLL * SUMS; i++) multiplyAdd(i);
     });
     for (const [i, sum] of sums.entries()) k.store(values, i * lanes, sum);
   });

@@ -28,6 +28,9 @@ export interface PlanData {
   readonly warning?: string;
 }
 
+/** The part that depends on the kind of plan. */
+export type PlanBody = Omit<PlanData, "pass" | "method">;
+
 export interface LayerData extends ProfileLayer {
   /** The layer's shape or kind, in a few words. */
   readonly description: string;

@@ -4,6 +4,7 @@ import type { Loader } from "./engine.js";
 
 interface TfTensor {
   dataSync(): Float32Array;
+  dispose(): void;
 }
 
 /** What is used of TensorFlow.js. */
@@ -43,9 +44,16 @@ export async function tfjsLoader({ threads }: { threads: number }): Promise<Load
     const channelsLast = tf.transpose(tf.tensor(input, shape), [0, 2, 3, 1]).dataSync();
     const forward = (): TfTensor =>
       layers.reduce((x, layer) => layer(x), tf.tensor(channelsLast, [shape[0], shape[2], shape[3], shape[1]]));
+    // `tidy` searches what it returns for tensors, element by element, so values are read outside it.
+    const read = async (compute: () => TfTensor): Promise<Float32Array> => {
+      const result = tf.tidy(compute);
+      const values = result.dataSync();
+      result.dispose();
+      return values;
+    };
     return {
-      run: async () => tf.tidy(() => forward().dataSync()),
-      answer: async () => ({ output: tf.tidy(() => tf.transpose(forward(), [0, 3, 1, 2]).dataSync()) }),
+      run: () => read(forward),
+      answer: async () => ({ output: await read(() => tf.transpose(forward(), [0, 3, 1, 2])) }),
     };
   };
 }

@@ -11,7 +11,7 @@ import {
   transformSteps,
 } from "@tileconv/planner";
 import { bytes, count } from "../format.js";
-import type { AxisSplit, PlanData } from "../page-data.js";
+import type { AxisSplit, PlanBody } from "../page-data.js";
 
 const CAUSES: Record<keyof CycleItems, [cause: string, phase: "compute" | "exchange"]> = {
   beforeLoop: ["Before the serial loop", "exchange"],
@@ -61,11 +61,7 @@ function splitsOf(partition: Partition, cut?: FullConvParams): AxisSplit[] {
   return splits.filter(({ size = 1, parallel, serial }) => size * parallel * serial > 1);
 }
 
-export function digestChipPlan(
-  plan: ChipPlan,
-  pass: Pass,
-  forward?: FullConvParams,
-): Omit<PlanData, "pass" | "method"> {
+export function digestChipPlan(plan: ChipPlan, pass: Pass, forward?: FullConvParams): PlanBody {
   const params = forward && passParams(forward, pass);
   const steps = params && !isZeroConvolution(params) ? transformSteps(params, plan) : [];
   const channelPairs = ({ groups, inChannels, outChannels }: FullConvParams): number =>

@@ -72,6 +72,6 @@ export function termsOf(profile: Profile) {
     amountWithUnit: host ? time : (cycles: number) => `${count(cycles)} cycles`,
     amountHeading: host ? "Time" : "Cycles",
     tile: host ? "Thread" : "Tile",
-    phases: PHASES.filter(({ key }) => !host || profile[key] > 0),
+    phases: host ? [PHASES[0], { ...PHASES[1], name: "Copying" }] : PHASES,
   };
 }

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { LiveVariable, Profile } from "@tileconv/engine";
 import { bytes, count, percent } from "../../format.js";
 import type { RunData } from "../../page-data.js";
-import { axis, byteTicks, chart, legend } from "../charts.js";
+import { axis, byteTicks, chart, legend, termsOf } from "../charts.js";
 import { type Child, note, panel } from "../dom.js";
 import { table } from "../table.js";
 
@@ -53,7 +53,12 @@ function memoryChart(
         area(outer, colours[0]),
         area(inner, colours[1]),
         Plot.ruleY([limit], { stroke: "var(--severe)", strokeWidth: 1.5, strokeDasharray: "6 4" }),
-        Plot.text([`Limit ${bytes(limit)}`], { ...halo, y: limit, frameAnchor: early ? "right" : "left", dy: -9 }),
+        Plot.text([`${profile.target.kind === "host" ? "L2 cache" : "Limit"} ${bytes(limit)}`], {
+          ...halo,
+          y: limit,
+          frameAnchor: early ? "right" : "left",
+          dy: -9,
+        }),
         Plot.dot([peak], { x: "x", y: "y", r: 4, ...halo, strokeWidth: 1.5 }),
         Plot.text([`Peak ${bytes(maxTileBytes)}`], {
           ...halo,
@@ -70,13 +75,15 @@ function memoryChart(
 
 export function memoryView({ profile, layers }: RunData): Child[] {
   const { tiles, steps, peak, target, maxTileBytes } = profile;
+  const { tile } = termsOf(profile);
+  const noun = tile.toLowerCase();
   const byTile = [
     { name: "Peak", bytes: tiles.peakBytes },
     { name: "Always live", bytes: tiles.alwaysLiveBytes },
   ];
   const byStep = [
-    { name: "Fullest tile", bytes: steps.map(({ maxTileLiveBytes }) => maxTileLiveBytes) },
-    { name: "Mean tile", bytes: steps.map(({ liveBytes }) => liveBytes / target.tiles) },
+    { name: `Fullest ${noun}`, bytes: steps.map(({ maxTileLiveBytes }) => maxTileLiveBytes) },
+    { name: `Mean ${noun}`, bytes: steps.map(({ liveBytes }) => liveBytes / target.tiles) },
   ];
   const layer = layers.find((candidate) => candidate.steps.includes(peak.step));
   const when = layer ? ` in step ${peak.step}, ${steps[peak.step].name}, of layer ${layer.name}` : "";
@@ -92,12 +99,12 @@ export function memoryView({ profile, layers }: RunData): Child[] {
     ],
   });
   return [
-    panel("Memory of each tile", ...memoryChart(profile, "Tile", byTile, peak.tile, (tile) => `Tile ${tile}`)),
+    panel(`Memory of each ${noun}`, ...memoryChart(profile, tile, byTile, peak.tile, (index) => `${tile} ${index}`)),
     steps.length > 0 &&
       panel(
         "Live memory over the steps",
         ...memoryChart(profile, "Step", byStep, peak.step, (step) => steps[step].name),
       ),
-    panel("Live at the peak", note(`Tile ${peak.tile} holds ${count(maxTileBytes)} bytes${when}.`), variables),
+    panel("Live at the peak", note(`${tile} ${peak.tile} holds ${count(maxTileBytes)} bytes${when}.`), variables),
   ];
 }

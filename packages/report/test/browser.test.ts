@@ -1,0 +1,175 @@
+import { expandTileRuns } from "@tileconv/engine";
+import { compileNetwork } from "@tileconv/nn";
+import { resolveTarget } from "@tileconv/target";
+import { describe, expect, test } from "vitest";
+import { hasChromium } from "../../../test/support/chromium.js";
+import { column, drawn, numbers, show, showAll, useBrowser } from "./page.js";
+import { networkRun, smallNetwork, sweepOf, table, tableRun } from "./runs.js";
+
+const RUN_VIEWS = ["Summary", "Layers", "Timeline", "Tiles", "Memory", "Roofline"];
+const grouped = (value) => value.toLocaleString("en-US");
+const total = (values) => values.reduce((a, b) => a + b, 0);
+
+describe.skipIf(!hasChromium)("the page", () => {
+  const open = useBrowser();
+
+  test("a network's views give the profile's figures", async () => {
+    const run = networkRun();
+    const { profile } = run;
+    const page = await open({ title: "A network", run });
+    expect(await showAll(page)).toEqual(RUN_VIEWS);
+
+    await show(page, "Summary");
+    const card = (name) => page.getByRole("group", { name, exact: true }).innerText();
+    expect(await card("Time")).toContain(`${grouped(profile.cycles)} cycles`);
+    expect(await card("Fullest tile")).toContain(`${Number((profile.maxTileBytes / 1024).toPrecision(3))} KiB`);
+    const macs = 32 * 32 * 8 * 32 * 9 + 16 * 16 * 32 * 16;
+    const shown = Number((await card("Share of peak")).match(/([\d.]+)%/)[1]);
+    expect(shown).toBeCloseTo((100 * macs) / (32 * 16 * profile.cycles), 0);
+
+    await show(page, "Layers");
+    expect(await column(page, "Layers", "Layer")).toEqual(expect.arrayContaining(["first", "pool", "last"]));
+    expect(total(await numbers(page, "Layers", "Cycles"))).toBe(profile.cycles);
+
+    await show(page, "Memory");
+    const live = await numbers(page, "Live at the peak", "Bytes");
+    expect(live).toEqual(profile.peak.variables.map(({ bytes }) => bytes));
+  });
+
+  test("a table's layers sort, and open on their plans and steps", async () => {
+    const run = tableRun();
+    const cycles = run.layers.map(({ profile }) => profile.cycles);
+    const page = await open({ title: "A table", run }, { colorScheme: "dark" });
+    await show(page, "Layers");
+    const heading = page.getByRole("button", { name: "Cycles" });
+    for (const sign of [-1, 1, 0]) {
+      await heading.click();
+      expect(await numbers(page, "Layers", "Cycles")).toEqual([...cycles].sort((a, b) => sign * (a - b)));
+    }
+
+    const { profile, plans } = run.layers[1];
+    await page.getByRole("button", { name: "wide" }).click();
+    await drawn(page);
+    const details = await page.locator(".layer-details").innerText();
+    expect(details).toMatch(new RegExp(`Method\\s+${plans.forward.method}`));
+    expect(details).toMatch(new RegExp(`Estimate\\s+${grouped(plans.forward.cost.cycles)} cycles`));
+    expect(details).toMatch(new RegExp(`Profile\\s+${grouped(profile.cycles)} cycles`));
+    expect(await numbers(page, "Steps", "Cycles")).toEqual(profile.steps.map((step) => step.cycles));
+    const splits = await page.locator(".layer-details svg").getAttribute("aria-label");
+    const parts = [...splits.matchAll(/(\d+) at once/g)].reduce((product, [, count]) => product * count, 1);
+    expect(parts).toBe(plans.forward.tilesUsed);
+    await page.getByRole("button", { name: "wide" }).click();
+    expect(await page.locator(".layer-details").count()).toBe(0);
+  });
+
+  test("a tile shows its own vertices and variables, by mouse and by keyboard", async () => {
+    const run = networkRun();
+    const { detail, tiles } = run.profile;
+    const page = await open({ title: "Tiles", run });
+    await show(page, "Tiles");
+    const expectTile = async (tile) => {
+      expect(await page.getByRole("heading", { name: `Tile ${tile}`, exact: true }).count()).toBe(1);
+      const here = detail.variables.filter(({ bytes }) => expandTileRuns(bytes)[tile] > 0).map(({ name }) => name);
+      expect((await column(page, "Variables", "Variable")).sort()).toEqual(here.sort());
+      expect(await page.locator("dl").innerText()).toContain(`${grouped(tiles.computeCycles[tile])} cycles`);
+      expect((await column(page, "Vertices", "Step")).length).toBeGreaterThan(0);
+    };
+    await page.locator(".tile-map i").nth(5).click();
+    await expectTile(5);
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("ArrowRight");
+    await expectTile(22);
+    await page.getByLabel("Colour by").selectOption("Peak memory");
+    expect(await page.locator(".tile-map i").first().getAttribute("title")).toMatch(/^Tile 0: [\d.]+ KiB$/);
+  });
+
+  test("the timeline is reached, zoomed and stepped through from the keyboard, and zoomed by a drag", async () => {
+    const run = networkRun();
+    const { cycles, steps } = run.profile;
+    const page = await open({ title: "Timeline", run });
+    for (const key of ["Tab", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+    await drawn(page);
+    const shown = async () =>
+      (await page.getByLabel("Shown").innerText()).replaceAll(",", "").match(/\d+/g).map(Number);
+    expect(await shown()).toEqual([0, cycles]);
+
+    const timeline = page.getByRole("application", { name: "Timeline" });
+    await timeline.press("+");
+    expect(await shown()).toEqual([Math.round(cycles / 4), Math.round((3 * cycles) / 4)]);
+    await timeline.press("Home");
+    for (const _ of steps) await timeline.press("ArrowLeft");
+    await timeline.press("ArrowRight");
+    expect(await page.locator("dd").first().innerText()).toContain(steps[1].name);
+
+    const { x, y, width } = await timeline.boundingBox();
+    await page.mouse.move(x + width / 2, y + 80);
+    await page.mouse.down();
+    await page.mouse.move(x + (3 * width) / 4, y + 80);
+    await page.mouse.up();
+    const [from, to] = await shown();
+    expect(from / cycles).toBeCloseTo(0.5, 1);
+    expect(to / cycles).toBeCloseTo(0.75, 1);
+  });
+
+  test("a sweep and a comparison", async () => {
+    const sweeps = [sweepOf("exchangeBytesPerCycle", [2, 4, 8]), sweepOf("repeatLimit", [60_000, 65_535])];
+    const baseline = tableRun({ layers: table.slice(1), changes: { name: "slow", clockMHz: 665 } });
+    const page = await open({ title: "Both", run: tableRun(), baseline, sweeps });
+    expect(await showAll(page)).toEqual(["Comparison", "Sweep", ...RUN_VIEWS]);
+
+    await show(page, "Sweep");
+    const cycles = await numbers(page, "Sweep of exchangeBytesPerCycle", "Cycles");
+    expect(cycles).toEqual(sweeps[0].points.map((point) => point.cycles));
+    expect(await page.getByText("did not change").allInnerTexts()).toEqual([
+      "Varying repeatLimit did not change the time.",
+    ]);
+
+    await show(page, "Comparison");
+    expect(await column(page, "Layers compared", "Layer")).toEqual(["wide", "head", "stem"]);
+    expect(await column(page, "Layers compared", "Change")).toEqual(["50% less", "50% less", "–"]);
+  });
+
+  test.each([
+    ["training", { pass: "training" }, /Forward plan.*Input gradient plan.*Weight gradient plan/s],
+    ["Winograd", { constraints: { method: "winograd" } }, /winograd.*Data transform/s],
+    ["a profile without detail", { detail: false }, /Forward plan/],
+  ])("%s", async (_, options, expected) => {
+    const page = await open({ title: "One layer", run: tableRun({ layers: [table[1]], ...options }) });
+    expect(await showAll(page)).toEqual(RUN_VIEWS);
+    await show(page, "Layers");
+    expect(await page.locator(".layer-details").innerText()).toMatch(expected);
+  });
+
+  test("a layer with nothing to do", async () => {
+    const params = { batchSize: 0, inChannels: 4, outChannels: 4, inputShape: [4], kernelShape: [1] };
+    const page = await open({ title: "Empty", run: tableRun({ layers: [{ name: "empty", params }] }) });
+    expect(await showAll(page)).not.toContain("Roofline");
+  });
+
+  test("a measured run on the host speaks of time and threads", async () => {
+    const model = await compileNetwork(smallNetwork(), { threads: 2 });
+    const { profile, layers } = await model.measure({ x: new Float32Array(8 * 32 * 32) });
+    model.dispose();
+    const page = await open({ title: "Host", run: { target: resolveTarget({ threads: 2 }), profile, layers } });
+    const views = await showAll(page, async () =>
+      expect(await page.locator("main").innerText()).not.toMatch(/cycles/i),
+    );
+    expect(views).toEqual(RUN_VIEWS.with(3, "Threads"));
+    await show(page, "Layers");
+    expect(await page.locator("header").innerText()).toContain("Measured on the host");
+    expect((await column(page, "Layers", "Rate")).join()).toMatch(/FLOP\/s/);
+  });
+
+  test.each(["</script><img src=x onerror=alert(1)>", "=1+1", "\u001b[31m<!--", "__proto__"])(
+    "the name %j stays text",
+    async (name) => {
+      const run = { ...networkRun(name), name };
+      const sweep = { ...sweepOf("tiles", [32]), field: name };
+      const page = await open({ title: name, run, baseline: tableRun(), sweeps: [sweep] });
+      await showAll(page, async () => expect(await page.locator("img, body script:nth-of-type(3)").count()).toBe(0));
+      await show(page, "Layers");
+      expect(await column(page, "Layers", "Layer")).toContain(name);
+      expect(await page.locator("h1").textContent()).toBe(`tileconv${name}`);
+    },
+  );
+});
