@@ -3,6 +3,15 @@ export { addElementwise, type ElementwiseArgs } from "./basic/elementwise.js";
 export { addFill, fillCodelet } from "./basic/fill.js";
 export { addScaledAdd, scaledAddCodelet } from "./basic/scaled-add.js";
 export { type VectorPosition, walkVectors } from "./basic/walk-vectors.js";
+export { type Amp1x1Params, type AmpNx1Params, type AmpParams, amp1x1Codelet, ampNx1Codelet } from "./chip/amp.js";
+export type { ChannelBlocks, VertexShare } from "./chip/blocks.js";
+export { customMethodCodelet } from "./chip/custom-method.js";
+export { type HmacParams, hmacCodelet } from "./chip/hmac.js";
+export { outerProductCodelet } from "./chip/outer-product.js";
+export { SLIC_WINDOW, type SlicParams, slicCodelet } from "./chip/slic.js";
+export type { ConvRun, PositionWork, RunSteps } from "./chip/sweep.js";
+export { type VmacAccumulations, type VmacParams, vmacCodelet } from "./chip/vmac.js";
+export { widenQuarterCodelet } from "./chip/widen-quarter.js";
 export { emitExpression } from "./expression/emit.js";
 export {
   type BinaryOp,
@@ -15,6 +24,13 @@ export {
   type UnaryOp,
 } from "./expression/expression.js";
 export { expressionCost, operandCount } from "./expression/operators.js";
+export { rowsCycles, stepCycles } from "./host/block-cost.js";
+export { type DepthwiseParams, depthwiseCodelet } from "./host/depthwise.js";
+export { type DirectParams, directCodelet } from "./host/direct.js";
+export { dotCodelet } from "./host/dot.js";
+export { type PatchTransformParams, patchTransformCodelet } from "./host/patch-transform.js";
+export type { ProductParams } from "./host/products.js";
+export type { StoreParams } from "./host/store.js";
 export type { ReduceOp } from "./layers/fold.js";
 export { type MapParams, mapCodelet } from "./layers/map.js";
 export { type PoolAxis, type PoolParams, poolCodelet } from "./layers/pool.js";
@@ -22,3 +38,7 @@ export { reduceAxesCodelet } from "./layers/reduce-axes.js";
 export { type ResampleParams, type Resampling, resampleCodelet } from "./layers/resample.js";
 export { reduceCodelet, reduceFastCodelet, reduceSingleInputCodelet } from "./reduce/reduce.js";
 export { roundTo } from "./rounding.js";
+export { type WinogradAccumulateParams, winogradAccumulateCodelets } from "./winograd/accumulate.js";
+export { winogradCompleteCodelet, winogradReduceCodelet } from "./winograd/finish.js";
+export { MAX_WINOGRAD_POINTS, winogradMatrices } from "./winograd/matrices.js";
+export { winogradDataCodelet, winogradInverseCodelet, winogradKernelCodelet } from "./winograd/transforms.js";

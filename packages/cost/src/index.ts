@@ -49,3 +49,4 @@ export {
   winogradKernelTransform,
   winogradReduce,
 } from "./winograd.js";
+export { winogradAccumulateCorrected } from "./winograd-corrected.js";

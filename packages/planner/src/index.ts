@@ -1,10 +1,19 @@
 export { canonicalize, isZeroConvolution, usefulMacs } from "./algebra/canonical.js";
+export { type Dimension, dimensionsOf, type OperandAxis, type OutputAxis } from "./algebra/dimension.js";
 export { inputGradientParams, passParams, weightGradientParams } from "./algebra/gradients.js";
 export { iteratePartitionParallel, type PartIndex, serialStepParams, tileOfPart } from "./algebra/partition.js";
 export { type ConvSlice, type IndexRange, type SubConvolution, subConvolution } from "./algebra/sub-convolution.js";
 export { type AppliedStep, type TransformStep, transformSteps } from "./algebra/transforms.js";
-export type { Plan } from "./any-plan.js";
+export { type Plan, parsePlan } from "./any-plan.js";
+export { clearPlanCache } from "./cache.js";
+export { constraintsOf } from "./chip/constraints.js";
 export type { MethodContext, TileShare, UserMethod } from "./chip/method.js";
+export { explainPlan, type PlanExplanation } from "./explain.js";
+export { type FullyConnectedPlans, planFullyConnected } from "./fully-connected.js";
+export { type HostContext, hostPassParams, planHostConv, rankHostPlans } from "./host/index.js";
+export { type HostDimension, type HostPhase, hostDimensions, type Progression, patchOf } from "./host/phases.js";
+export type { HostPlan, HostPlanCost, HostSchedule, HostSplits } from "./host/plan.js";
+export { type MultiConvPlan, planMultiConv } from "./multi-conv.js";
 export {
   type ConvOptions,
   type FullConvOptions,
@@ -36,3 +45,8 @@ export type {
   PlanTransforms,
   PlanTypes,
 } from "./plan.js";
+export { planConv } from "./plan-conv.js";
+export { planChipWinograd } from "./winograd/index.js";
+export { type WinogradPartitionArgs, winogradPartition } from "./winograd/partition.js";
+export type { ChipWinogradPlan, WinogradChoices } from "./winograd/plan.js";
+export type { WinogradPartition, WinogradSetting, WinogradSplit, WinogradStages } from "./winograd/stage-costs.js";

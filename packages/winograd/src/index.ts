@@ -1,1 +1,3 @@
-export {};
+export { type WinogradConvolutionArgs, winogradConvolution } from "./chip/convolution.js";
+export { createWinogradInput, createWinogradWeights, type WinogradOperandArgs } from "./chip/operands.js";
+export type { WinogradArgs } from "./chip/setting.js";

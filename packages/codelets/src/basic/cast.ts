@@ -7,7 +7,7 @@ import { shapeFault, walkVectors } from "./walk-vectors.js";
 
 /** `to = from`, rounded to the type of `to`. */
 export const castCodelet = defineCodelet({
-  name: "Cast",
+  name: "cast",
   fields: { from: { access: "read" }, to: { access: "write" } },
   check: ({ fields }) => shapeFault(fields, "from", "to"),
   kernel(k, { fields }) {

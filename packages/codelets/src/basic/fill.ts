@@ -6,7 +6,7 @@ import { walkVectors } from "./walk-vectors.js";
 
 /** `to = value`, rounded to its type. */
 export const fillCodelet = defineCodelet<{ readonly value: number }>({
-  name: "Fill",
+  name: "fill",
   fields: { to: { access: "write" } },
   kernel(k, { params, fields }) {
     const rounded = k.constant(roundTo(params.value, fields.to.type, fields.to.quarter));

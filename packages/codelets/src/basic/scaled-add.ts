@@ -10,7 +10,7 @@ const VECTOR_CYCLES = 2;
 
 /** `to += scale · from`. The scale is the field of that name, a single element, or else the parameter. */
 export const scaledAddCodelet = defineCodelet<{ readonly scale?: number }>({
-  name: "ScaledAdd",
+  name: "scaled-add",
   fields: { from: { access: "read" }, to: { access: "update" }, scale: { access: "read", optional: true } },
   check: ({ fields }) =>
     fields.scale && product(fields.scale.shape) !== 1

@@ -24,7 +24,7 @@ function cyclesOf(fields: Fields, chip: ChipTarget, variant: { singleInput: bool
 
 /** Sums `rows`, `[depth][elements]`, into `output`. It follows a pointer for each row, and takes any length. */
 export const reduceCodelet = defineCodelet({
-  name: "Reduce",
+  name: "reduce",
   fields: { rows, output },
   check: ({ fields }) => rowsFault(fields),
   kernel: (k, { fields }) => sumRows(k, fields),
@@ -50,7 +50,7 @@ function singleInput(name: string, fastReduce: boolean): Codelet<undefined> {
 }
 
 /** Adds `rows`, received into one buffer, to the tile's `own` row. The length must fill the accumulators evenly. */
-export const reduceSingleInputCodelet: Codelet<undefined> = /* @__PURE__ */ singleInput("ReduceSingleInput", false);
+export const reduceSingleInputCodelet: Codelet<undefined> = /* @__PURE__ */ singleInput("reduce-single-input", false);
 
 /** As {@link reduceSingleInputCodelet}, with the received rows in interleaved memory, which loads twice as fast. */
-export const reduceFastCodelet: Codelet<undefined> = /* @__PURE__ */ singleInput("ReduceFast", true);
+export const reduceFastCodelet: Codelet<undefined> = /* @__PURE__ */ singleInput("reduce-fast", true);

@@ -1,0 +1,120 @@
+import {
+  winogradAccumulateCodelets,
+  winogradDataCodelet,
+  winogradInverseCodelet,
+  winogradKernelCodelet,
+  winogradReduceCodelet,
+} from "@tileconv/codelets";
+import { execute, type Graph, type Program, sequence, Tensor } from "@tileconv/graph";
+import { type ChipWinogradPlan, tensorShapes } from "@tileconv/planner";
+import { addComplete, interiorOf } from "./complete.js";
+import { addResult } from "./operands.js";
+import { POINTS, type Setting, settingOf, type WinogradArgs } from "./setting.js";
+import { addTransform } from "./transform.js";
+import { patchesOf, tapsOf } from "./views.js";
+import { sizeOf, type WorkTile, within, workTiles } from "./work-tiles.js";
+
+/** The arguments of {@link winogradConvolution}. The operands may have any layout and mapping. */
+export interface WinogradConvolutionArgs extends WinogradArgs {
+  /** `[batch][inChannels][height][width]`. */
+  readonly input: Tensor;
+  /** `[outChannels][inChannels][3][3]`. */
+  readonly weights: Tensor;
+}
+
+function checkOperands({ name, params }: Setting, operands: Pick<WinogradConvolutionArgs, "input" | "weights">): void {
+  for (const role of ["input", "weights"] as const) {
+    const [tensor, shape] = [operands[role], tensorShapes(params)[role]];
+    if (tensor instanceof Tensor && tensor.type === params.inputType && `${tensor.shape}` === `${shape}`) continue;
+    throw new RangeError(
+      `"${name}" got ${tensor} as its ${role}, but its parameters need ${params.inputType}[${shape}]`,
+    );
+  }
+}
+
+/** Stages 1 to 3. Returns the partials, `[slices][outGroups][patches][16][outChansPerGroup]`. */
+function addProducts(
+  setting: Setting,
+  args: WinogradConvolutionArgs,
+  all: readonly WorkTile[],
+  steps: Program[],
+): Tensor {
+  const { graph, name, plan, outGroups, patches } = setting;
+  const stages = ["data transform", "kernel transform", "accumulate"].map((stage) =>
+    graph.addComputeSet(`${name}/${stage}`),
+  );
+  steps.push(...stages.map(execute));
+  // A tile with no input block has no slice of the partials, so nothing unwritten is ever summed.
+  const tiles = all.filter((work) => sizeOf(work.inGroups) > 0);
+  const data = addTransform(setting, tiles, {
+    computeSet: stages[0],
+    codelet: winogradDataCodelet,
+    resultName: `${name}/transformed data`,
+    source: patchesOf(setting, args.input),
+    replicate: plan.replicateData,
+    partOf: (tensor, work) => within(tensor, work.inGroups, work.patches),
+  });
+  const kernels = addTransform(setting, tiles, {
+    computeSet: stages[1],
+    codelet: winogradKernelCodelet,
+    resultName: `${name}/transformed kernels`,
+    source: tapsOf(setting, args.weights),
+    replicate: plan.replicateKernel,
+    partOf: (tensor, work) => within(tensor, work.outGroups, work.inGroups),
+  });
+  const shape = [tiles[tiles.length - 1].slice + 1, outGroups, patches, POINTS, plan.outChansPerGroup];
+  const allPartials = graph.addVariable({ name: `${name}/partials`, type: plan.partialsType, shape });
+  const codelet = winogradAccumulateCodelets[plan.costModel];
+  const params = { use128BitLoad: plan.use128BitConvUnitLoad };
+  for (const [i, work] of tiles.entries()) {
+    const partials = within(allPartials.index(0, work.slice), work.outGroups, work.patches);
+    const matrices = kernels[i].unflatten(3, [plan.outChansPerGroup, plan.inChansPerGroup]);
+    graph.setTileMapping(partials, work.tile);
+    graph.addVertex(stages[2], {
+      codelet,
+      tile: work.tile,
+      params,
+      fields: { data: data[i], kernels: matrices, partials },
+    });
+  }
+  return allPartials;
+}
+
+/** Stages 4 to 6. Returns the result, with every channel of the output blocks. */
+function addFinishing(setting: Setting, partials: Tensor, all: readonly WorkTile[], steps: Program[]): Tensor {
+  const { graph, name, plan, sumType: type } = setting;
+  const stages = ["reduce", "inverse transform", "complete"].map((stage) => graph.addComputeSet(`${name}/${stage}`));
+  steps.push(...stages.map(execute));
+  const result = addResult(setting);
+  const interior = interiorOf(setting, stages[2], result);
+  const params = { outChansPerGroup: plan.outChansPerGroup };
+  for (const work of all.filter(({ finished }) => sizeOf(finished) > 0)) {
+    const { tile } = work;
+    const rows = within(partials, { begin: 0, end: partials.shape[0] }, work.outGroups, work.finished);
+    const shape = rows.shape.slice(1);
+    const sums = graph.addVariable({ name: `${name}/sums`, type, shape, tile });
+    const blocks = graph.addVariable({ name: `${name}/output blocks`, type, shape: shape.with(2, 4), tile });
+    const summed = { rows: rows.flatten(1), output: sums.flatten() };
+    graph.addVertex(stages[0], { codelet: winogradReduceCodelet, tile, params, fields: summed });
+    const inverted = { input: sums.flatten(0, 2), output: blocks.flatten(0, 2) };
+    graph.addVertex(stages[1], { codelet: winogradInverseCodelet, tile, fields: inverted });
+    addComplete(setting, stages[2], { work, blocks, interior });
+  }
+  return result;
+}
+
+/**
+ * Adds a Winograd F(2×2, 3×3) convolution to a chip's graph, as six compute sets. The output is
+ * `[batch][outChannels][height][width]`, spread evenly over the tiles; it may be mapped anew.
+ */
+export function winogradConvolution(
+  graph: Graph,
+  args: WinogradConvolutionArgs,
+): { output: Tensor; program: Program; plan: ChipWinogradPlan } {
+  const setting = settingOf(graph, args);
+  checkOperands(setting, args);
+  const tiles = workTiles(setting);
+  const steps: Program[] = [];
+  const result = addFinishing(setting, addProducts(setting, args, tiles, steps), tiles, steps);
+  return { output: result.slice(1, 0, setting.params.outChannels), program: sequence(steps), plan: setting.plan };
+}
