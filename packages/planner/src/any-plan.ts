@@ -1,4 +1,18 @@
+import * as v from "valibot";
+import { frozen } from "./cache.js";
+import { chipPlanSchema } from "./chip/saved-plan.js";
+import { type HostPlan, hostPlanSchema } from "./host/plan.js";
 import type { ChipPlan } from "./plan.js";
+import { parseOrThrow } from "./schema.js";
+import { type ChipWinogradPlan, chipWinogradPlanSchema } from "./winograd/plan.js";
 
 /** How one convolution runs on its target. Plain, read-only data. */
-export type Plan = ChipPlan;
+export type Plan = ChipPlan | ChipWinogradPlan | HostPlan;
+
+/** Checks the form of a saved plan, given as the value that `JSON.parse` returns. Using it checks that it suits. */
+export function parsePlan(saved: unknown): Plan {
+  const schemas = { chip: chipPlanSchema, "chip-winograd": chipWinogradPlanSchema, host: hostPlanSchema };
+  const head = v.object({ formatVersion: v.literal(1), kind: v.picklist(Object.keys(schemas) as Plan["kind"][]) });
+  const { kind } = parseOrThrow(head, saved, "plan");
+  return frozen(parseOrThrow(schemas[kind](), saved, "plan"));
+}

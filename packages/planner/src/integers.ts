@@ -14,3 +14,11 @@ export function gcd(a: number, b: number): number {
 
 /** 0, 1, …, count − 1. */
 export const indices = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+
+/** In increasing order up to `most`, each smallest number of parts that gives `size` another largest part. */
+export function distinctSplits(size: number, most = size): number[] {
+  const splits: number[] = [];
+  for (let split = 1; split <= Math.min(size, most); split = ceilDiv(size, ceilDiv(size, split) - 1))
+    splits.push(split);
+  return splits;
+}

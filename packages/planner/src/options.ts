@@ -79,6 +79,21 @@ type WithoutDefault = keyof TargetOptions | "plan";
 /** Valid options with the defaults filled in. They are themselves valid options. */
 export type FullConvOptions = Required<Omit<ConvOptions, WithoutDefault>> & Pick<ConvOptions, WithoutDefault>;
 
+export function phaseSchema() {
+  return v.picklist([
+    "none",
+    "inference-forward",
+    "training-forward",
+    "training-backward",
+    "training-weight-update",
+    "matmul",
+    "fc-inference-forward",
+    "fc-training-forward",
+    "fc-training-backward",
+    "fc-training-weight-update",
+  ]);
+}
+
 function constraintsSchema() {
   const count = v.optional(wholeNumber(1));
   const dims = v.optional(v.array(wholeNumber(0)));
@@ -122,20 +137,7 @@ function optionsSchema() {
     backend: v.optional(v.picklist(["auto", "avx512", "avx2", "wasm"]), "auto"),
     layout: v.optional(v.picklist(["channels-first", "channels-last"]), "channels-first"),
     pass: v.optional(v.picklist(["forward", "inputGradient", "weightGradient"]), "forward"),
-    phase: v.optional(
-      v.picklist([
-        "none",
-        "inference-forward",
-        "training-forward",
-        "training-backward",
-        "training-weight-update",
-        "matmul",
-        "fc-inference-forward",
-        "fc-training-forward",
-        "fc-training-backward",
-        "fc-training-weight-update",
-      ]),
-    ),
+    phase: v.optional(phaseSchema()),
     partialsType: type,
     interTilePartialsType: type,
     availableMemoryProportion: v.optional(

@@ -1,4 +1,5 @@
 import type { ElementType } from "@tileconv/target";
+import type { Phase } from "./options.js";
 
 /** The built-in ways for a tile to compute its share. */
 export type ChipMethodName = "amp" | "slic" | "hmac" | "vmac" | "outer-product";
@@ -113,6 +114,8 @@ export interface ChipPlan extends Grouping, Placement {
   readonly types: PlanTypes;
   /** With a serial output split, the input is sent once and kept. */
   readonly broadcastInputBeforeLoop: boolean;
+  /** What the plan was costed as a part of. */
+  readonly phase: Phase;
   /** Whether this is one pass of a joint fully-connected plan. */
   readonly joint: boolean;
   readonly tilesUsed: number;

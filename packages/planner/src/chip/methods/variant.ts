@@ -1,0 +1,70 @@
+import type { ChipTarget, ElementType } from "@tileconv/target";
+import type { FullConvOptions } from "../../options.js";
+import type { Grouping } from "../../plan.js";
+import type { MethodContext, TileShare } from "../method.js";
+
+/**
+ * A bound that a method's estimate never goes under, for one share of the kernel. With `blocks` the product of a
+ * share's three block counts, `rows` its batch times its field, and `partials` its partial sums, the bound is
+ * `fixed + blocks · (perBlock + rows · perBlockRow) + partials · perPartial` cycles.
+ *
+ * The search prunes with it, so one that is too high loses plans. The estimates themselves are not monotonic.
+ */
+export interface CycleFloor {
+  readonly fixed: number;
+  readonly perBlock: number;
+  readonly perBlockRow: number;
+  readonly perPartial: number;
+}
+
+/** The axes of which a tile can take only one block or element. `outer` is the batch, the kernel and the outer field. */
+export type SingleAxis = "inChannels" | "outChannels" | "outer";
+
+/** A method with all its choices made. */
+export interface Variant {
+  readonly method: string;
+  readonly grouping: Grouping;
+  readonly convUnits: number;
+  readonly inputType: ElementType;
+  readonly partialsType: "float" | "half";
+  readonly single: readonly SingleAxis[];
+  /** Per dimension, the multiple to which a tile pads its kernel, writing out the input's zeros too; 0 where it does neither. */
+  readonly kernelPadding?: readonly number[];
+  cycles(share: TileShare): number;
+  floor(kernelShape: readonly number[]): CycleFloor;
+}
+
+export interface VariantContext extends MethodContext {
+  readonly options: FullConvOptions;
+}
+
+/** A method's variants for a transformed convolution, or the reason why it has none. */
+export type Method = (context: VariantContext) => Variant[] | string;
+
+export const grouping = (g: number, c: number, p: number): Grouping => ({
+  convGroupsPerGroup: g,
+  inChansPerGroup: c,
+  partialChansPerGroup: p,
+});
+
+/** Quarter is cast to half on a tile that has no units for it. */
+export function typeOnTile(target: ChipTarget, inputType: ElementType): ElementType {
+  return inputType === "quarter" && target.convUnits.quarterToHalf === 0 ? "half" : inputType;
+}
+
+/** Whether the transforms let a tile use a 1×1 kernel, given one kernel position and one row. */
+export function allows1x1({ params: { input, output } }: MethodContext): boolean {
+  return output.stride.every(
+    (stride, d) => stride === input.dilation[d] && output.paddingLower[d] + output.paddingUpper[d] === 0,
+  );
+}
+
+/** The rows of a share: its batch times its field without the innermost dimension. */
+export function outerRows({ batch, outShape }: TileShare): number {
+  let rows = batch;
+  for (let d = 0; d < outShape.length - 1; d++) rows *= outShape[d];
+  return rows;
+}
+
+/** Zeroing takes a cycle for every load's worth of floats. */
+export const zeroingPerPartial = (target: ChipTarget): number => 32 / target.dataPathBits;

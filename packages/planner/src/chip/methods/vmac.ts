@@ -1,0 +1,50 @@
+import { vmacInner, vmacInnerFromShape, vmacOuter, vmacReduce, vmacZero } from "@tileconv/cost";
+import { product } from "../../integers.js";
+import { grouping, type Method, type Variant, type VariantContext } from "./variant.js";
+
+const LEAST_ENTRY = 100;
+
+function vmacVariant(
+  { params, target: { workers }, partialsType }: VariantContext,
+  convGroupsPerGroup: number,
+): Variant {
+  const last = params.inputShape.length - 1;
+  return {
+    method: "vmac",
+    grouping: grouping(convGroupsPerGroup, 1, 1),
+    convUnits: 0,
+    inputType: "half",
+    partialsType,
+    single: ["outChannels"],
+    cycles({ convGroups, inGroups, batch, outShape, kernelShape }) {
+      const elements = product(outShape);
+      const [outWidth, kernelWidth] = [outShape[last], kernelShape[last]];
+      const innerCycles = vmacInnerFromShape({
+        batch,
+        outHeight: elements / outWidth,
+        outWidth,
+        kernelHeight: product(kernelShape) / kernelWidth,
+        kernelWidth,
+        convGroupsPerGroup,
+        workers,
+        partialsType,
+      });
+      const zeroCycles = vmacZero({ elements, partialsType });
+      const reduceCycles = vmacReduce({ elements, convGroupsPerGroup, workers, partialsType });
+      return vmacOuter({ innerCycles, zeroCycles, reduceCycles, convGroups, inGroups, partialsType });
+    },
+    floor(kernelShape) {
+      const oneWorker = (sums: number[]) =>
+        vmacInner({ worklists: [sums], convGroupsPerGroup, workers: 1, partialsType });
+      const perKernelRow = oneWorker([kernelShape[last]]) - oneWorker([]);
+      const perBlockRow = (product(kernelShape) / kernelShape[last]) * perKernelRow;
+      return { fixed: LEAST_ENTRY, perBlock: workers * oneWorker([]), perBlockRow, perPartial: 0 };
+    },
+  };
+}
+
+/** Vertical multiply-accumulate: each lane of a vector is another convolution group. */
+export const vmac: Method = (context) => {
+  if (context.inputType === "float") return "it takes half or quarter input, not float";
+  return (context.partialsType === "half" ? [4, 8, 16] : [4]).map((groups) => vmacVariant(context, groups));
+};

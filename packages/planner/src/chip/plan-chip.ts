@@ -1,0 +1,166 @@
+import type { Target } from "@tileconv/target";
+import { isZeroConvolution } from "../algebra/canonical.js";
+import { tilesUsed } from "../algebra/partition.js";
+import { indices } from "../integers.js";
+import type { FullConvOptions } from "../options.js";
+import { type FullConvParams, layerLabel } from "../params.js";
+import type { ChipPlan, Placement } from "../plan.js";
+import { type Candidate, candidatesOf } from "./candidates.js";
+import { grouping } from "./methods/variant.js";
+import { type Problem, requestedPartials } from "./problem.js";
+import { type Choice, type Goal, search } from "./search.js";
+import { noTransforms } from "./transform-choices.js";
+
+export const FROM_TILE_ZERO: Placement = { startTile: 0, ascending: true, tileOrder: "standard" };
+
+/** The bytes that temporaries should fit in. A proportion of 0 sets no bound, and asks for the least. */
+export function memoryBound({ options, target }: { options: FullConvOptions; target: Target }): number {
+  const bytes = Math.max(1, Math.floor(options.availableMemoryProportion * target.tileMemoryBytes));
+  return options.availableMemoryProportion === 0 ? Number.POSITIVE_INFINITY : bytes;
+}
+
+/** The goal of a plain search, before any relaxing. */
+export function goalOf(problem: Problem): Goal {
+  const least = problem.options.availableMemoryProportion === 0 ? "bytes" : "cycles";
+  return { least, cycles: Number.POSITIVE_INFINITY, bytes: memoryBound(problem), tiles: problem.target.tiles };
+}
+
+/** The best choice within the memory bound, which is doubled while nothing fits and dropped at twice the tile. */
+export function bestChoice(
+  problem: Problem,
+  candidates: readonly Candidate[],
+  goal = goalOf(problem),
+): Choice | undefined {
+  for (let { bytes } = goal; ; ) {
+    const choice = search(candidates, { ...goal, bytes });
+    if (choice || bytes === Number.POSITIVE_INFINITY) return choice;
+    bytes = bytes >= 2 * problem.target.tileMemoryBytes ? Number.POSITIVE_INFINITY : 2 * bytes;
+  }
+}
+
+/** Layers of different shapes start on different tiles, so that their spare memory does not pile up on the same ones. */
+export function placementOf(forward: FullConvParams, { options, target }: Problem): Placement {
+  if (!options.enableConvDithering) return FROM_TILE_ZERO;
+  const { batchSize, groups, inChannels, outChannels, inputShape, kernelShape } = forward;
+  let hash = 0;
+  for (const size of [batchSize, groups, inChannels, outChannels, ...inputShape, ...kernelShape]) {
+    hash = Math.imul(hash ^ size, 0x9e3779b1) + 1;
+    hash = (hash ^ (hash >>> 15)) >>> 0;
+  }
+  const buses = Math.ceil(target.tiles / target.tilesPerExchangeBus);
+  return {
+    ...FROM_TILE_ZERO,
+    startTile: ((hash >>> 1) % buses) * target.tilesPerExchangeBus,
+    ascending: hash % 2 === 0,
+  };
+}
+
+export function planOf(choice: Choice, placement: Placement = FROM_TILE_ZERO): ChipPlan {
+  const { partition, cost, broadcastInputBeforeLoop } = choice;
+  const { problem, variant, transforms, types } = choice.candidate;
+  const [neededBytes, tileBytes, bound] = [cost.tempBytes, problem.target.tileMemoryBytes, memoryBound(problem)];
+  const warning = `temporaries take ${neededBytes} bytes a tile, and availableMemoryProportion allows ${bound}`;
+  return {
+    formatVersion: 1,
+    kind: "chip",
+    method: variant.method,
+    convUnits: variant.convUnits,
+    ...variant.grouping,
+    transforms,
+    partition,
+    types,
+    broadcastInputBeforeLoop,
+    startTile: placement.startTile,
+    ascending: placement.ascending,
+    tileOrder: placement.tileOrder,
+    phase: problem.options.phase,
+    joint: problem.joint,
+    tilesUsed: tilesUsed(partition),
+    cost,
+    ...(neededBytes > bound && { warning }),
+    ...(neededBytes > tileBytes && { overflow: { neededBytes, tileBytes } }),
+  };
+}
+
+export const CYCLE_ITEMS = [
+  "beforeLoop",
+  "slice",
+  "rearrangement",
+  "inputExchange",
+  "weightsExchange",
+  "partialsExchange",
+  "tilePadding",
+  "inputCast",
+  "partialCalculation",
+  "reduction",
+  "update",
+  "addInPlace",
+  "outputCast",
+] as const;
+
+/** A zero convolution has nothing to compute, so its plan only has to be well formed. */
+export function emptyPlan(problem: Problem): ChipPlan {
+  const { inputShape, inputType } = problem.params;
+  const ones = indices(Math.max(2, inputShape.length)).map(() => 1);
+  const [whole, type] = [{ parallel: 1, serial: 1 }, requestedPartials(problem)];
+  return {
+    formatVersion: 1,
+    kind: "chip",
+    method: problem.options.constraints.method ?? "hmac",
+    convUnits: 0,
+    ...grouping(1, 1, 1),
+    transforms: { ...noTransforms(), extraFieldDims: ones.length - inputShape.length },
+    partition: {
+      ...{
+        convGroupSplit: 1,
+        batchSplit: 1,
+        fieldSplit: ones,
+        kernelSplit: ones,
+        inChanSplit: whole,
+        outChanSplit: whole,
+      },
+      ...{ convGroupGrain: 1, inChanGrain: 1, outChanGrain: 1, fieldGrain: ones },
+    },
+    types: { tileInputType: inputType, partialsType: type, sentType: type, reduceType: type },
+    broadcastInputBeforeLoop: false,
+    ...FROM_TILE_ZERO,
+    phase: problem.options.phase,
+    joint: false,
+    tilesUsed: 1,
+    cost: {
+      cycles: 0,
+      tempBytes: 0,
+      cycleItems: Object.fromEntries(CYCLE_ITEMS.map((item) => [item, 0])) as Record<
+        (typeof CYCLE_ITEMS)[number],
+        number
+      >,
+      byteItems: { rearrangement: 0, convolution: 0, reduction: 0, acrossSteps: 0 },
+    },
+  };
+}
+
+/** Why a method whose candidates exist has no plan. */
+export function noSplitReason({ target, options }: Problem): string {
+  const pinned = Object.entries(options.constraints).filter(
+    ([key, value]) => /Split$|^broadcast/.test(key) && value !== undefined,
+  );
+  const reason = `no split over ${target.tiles} ${target.tiles === 1 ? "tile" : "tiles"} gives each a share that it can run`;
+  return pinned.length === 0 ? reason : `${reason} and meets ${JSON.stringify(Object.fromEntries(pinned))}`;
+}
+
+/** The best plan by any method but Winograd, or an error that says why there is none. */
+export function planChip(problem: Problem, placement: Placement): ChipPlan | RangeError {
+  if (isZeroConvolution(problem.params)) return emptyPlan(problem);
+  const { candidates, obstacles } = candidatesOf(problem);
+  const choice = bestChoice(problem, candidates);
+  if (choice) return planOf(choice, placement);
+  const reasons = new Map(obstacles);
+  for (const { variant } of candidates) reasons.set(variant.method, noSplitReason(problem));
+  const distinct = [...new Set(reasons.values())].map((reason) => {
+    const methods = [...reasons.keys()].filter((method) => reasons.get(method) === reason);
+    return `${methods.join(", ")}: ${reason}`;
+  });
+  return new RangeError(
+    `${layerLabel(problem.params)}: no plan on ${problem.target.name} meets the constraints (${distinct.join("; ")})`,
+  );
+}

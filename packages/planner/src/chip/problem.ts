@@ -1,0 +1,23 @@
+import type { ChipTarget } from "@tileconv/target";
+import type { FullConvOptions, Phase } from "../options.js";
+import type { FullConvParams } from "../params.js";
+
+/** One convolution to plan on one chip. */
+export interface Problem {
+  /** Canonical, and those of the pass itself where it is a gradient. */
+  readonly params: FullConvParams;
+  readonly target: ChipTarget;
+  readonly options: FullConvOptions;
+  /** Whether this is one pass of a joint fully-connected plan. */
+  readonly joint: boolean;
+}
+
+export const isFullyConnected = (phase: Phase): boolean => phase.startsWith("fc-");
+
+export const isMatmul = (phase: Phase): boolean => phase === "matmul" || isFullyConnected(phase);
+
+/** The partials type that was asked for, made to suit the input and the output. */
+export function requestedPartials({ params, options }: Problem): "float" | "half" {
+  if (params.inputType === "quarter") return "half";
+  return [params.inputType, params.outputType, options.partialsType].includes("float") ? "float" : "half";
+}

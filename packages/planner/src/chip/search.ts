@@ -1,0 +1,284 @@
+import { ceilDiv, product } from "../integers.js";
+import type { ChipPlanCost, Partition } from "../plan.js";
+import { Bounds } from "./bounds.js";
+import { type Candidate, unsplit } from "./candidates.js";
+import { busSpeedUp, costOf, inputsNeeded, largestPart } from "./cost.js";
+import { type SerialSplit, SplitChoices, SplitTable } from "./split-choices.js";
+
+/** What a search makes least, and what a plan may not exceed. Ties go to fewer cycles, then bytes, then the earlier candidate. */
+export interface Goal {
+  readonly least: "cycles" | "bytes" | "tiles";
+  readonly cycles: number;
+  readonly bytes: number;
+  readonly tiles: number;
+}
+
+/** A candidate with its splits chosen. */
+export interface Choice {
+  readonly candidate: Candidate;
+  readonly partition: Partition;
+  readonly broadcastInputBeforeLoop: boolean;
+  readonly cost: ChipPlanCost;
+}
+
+type Writable<T> = {
+  -readonly [K in keyof T]: T[K] extends readonly number[] ? number[] : T[K] extends object ? Writable<T[K]> : T[K];
+};
+
+/** Bounds are sums of inexact quotients, so one has to pass a limit by this much to count. */
+const SLACK = 1 + 1e-9;
+
+/** The best choice so far, and the limits that it sets for the rest of the search. */
+class Incumbent {
+  best: Choice | undefined;
+  cycles: number;
+  bytes: number;
+  tiles: number;
+  readonly least: Goal["least"];
+  #rank: number[] = [];
+
+  constructor(goal: Goal) {
+    this.least = goal.least;
+    this.cycles = goal.cycles;
+    this.bytes = goal.bytes;
+    this.tiles = goal.tiles;
+  }
+
+  excludes(cycles: number, bytes: number): boolean {
+    return cycles > this.cycles * SLACK || bytes > this.bytes * SLACK;
+  }
+
+  offer(branch: Branch, partition: Partition, broadcastInputBeforeLoop: boolean, tiles: number): void {
+    const { candidate } = branch;
+    const cost = costOf(candidate, partition, broadcastInputBeforeLoop);
+    const { cycles, tempBytes: bytes } = cost;
+    if (cycles > this.cycles || bytes > this.bytes || tiles > this.tiles || !Number.isFinite(cycles)) return;
+    const rank = [{ cycles, bytes, tiles }[this.least], cycles, bytes, branch.order];
+    const differs = rank.findIndex((value, i) => value !== this.#rank[i]);
+    if (differs < 0 || rank[differs] > this.#rank[differs]) return;
+    const { fieldSplit, inChanSplit, outChanSplit } = partition;
+    const copy = {
+      ...partition,
+      fieldSplit: [...fieldSplit],
+      inChanSplit: { ...inChanSplit },
+      outChanSplit: { ...outChanSplit },
+    };
+    this.best = { candidate, partition: copy, broadcastInputBeforeLoop, cost };
+    this.#rank = rank;
+    this[this.least] = rank[0];
+  }
+}
+
+/** A candidate with its kernel split chosen, and the least that its plans can cost. */
+interface Branch {
+  readonly candidate: Candidate;
+  readonly order: number;
+  readonly choices: SplitChoices;
+  readonly kernelSplit: number[];
+  readonly bounds: Bounds;
+  readonly cycles: number;
+}
+
+/** The least cycles if the groups, channels and rows could be cut evenly into `parts`, whatever that does to exchange. */
+function evenCycles(
+  { params, padded, outShape }: Candidate,
+  bounds: Bounds,
+  serial: SerialSplit,
+  kernelParts: number,
+  parts: number,
+): number {
+  bounds.set(serial, padded.groups, padded.inChannels / serial.inChannels, kernelParts > 1 || undefined);
+  const perChannel = bounds.perChannel + params.batchSize * product(outShape) * bounds.perPartial;
+  return bounds.fixed + (bounds.spread / kernelParts + (padded.outChannels / serial.outChannels) * perChannel) / parts;
+}
+
+/** The index of the largest split that is at most `most`, or −1. */
+function lastAtMost(splits: readonly number[], most: number): number {
+  let low = 0;
+  let high = splits.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (splits[middle] <= most) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** Walks the splits of one branch: serial, groups, input channels, output channels, batch, field. */
+class SplitWalk {
+  readonly #branch: Branch;
+  readonly #bounds: Bounds;
+  readonly #incumbent: Incumbent;
+  readonly #partition: Writable<Partition>;
+  /** Row axis 0 is the batch, and axis d + 1 is field dimension d. */
+  readonly #rowSplits: (readonly number[])[];
+  /** From each row axis on: the rows, the least input positions, and the most parts. */
+  readonly #rowsFrom: number[] = [1];
+  readonly #inputsFrom: number[] = [1];
+  readonly #partsFrom: number[] = [1];
+  /** The tile's output channels, and the share of its input that costs a full-rate exchange. */
+  #outChannels = 0;
+  #inputShare = 0;
+
+  constructor(branch: Branch, incumbent: Incumbent) {
+    const { candidate, bounds, kernelSplit } = branch;
+    this.#branch = branch;
+    this.#bounds = bounds;
+    this.#incumbent = incumbent;
+    this.#partition = { ...(unsplit(candidate) as Writable<Partition>), kernelSplit };
+    this.#rowSplits = branch.choices.rows();
+    for (let axis = candidate.outShape.length; axis >= 0; axis--) {
+      const rows = axis === 0 ? candidate.params.batchSize : candidate.outShape[axis - 1];
+      this.#rowsFrom.unshift(this.#rowsFrom[0] * rows);
+      this.#inputsFrom.unshift(this.#inputsFrom[0] * (axis === 0 ? rows : bounds.leastInputs(axis - 1)));
+      this.#partsFrom.unshift(this.#partsFrom[0] * (this.#rowSplits[axis].at(-1) ?? 0));
+    }
+  }
+
+  run(): void {
+    if (this.#partsFrom[0] === 0) return;
+    const { candidate, choices, kernelSplit } = this.#branch;
+    const kernelParts = product(kernelSplit);
+    const serials = choices.serial();
+    // The finest serial splits are the likeliest to need the least memory.
+    for (const serial of this.#incumbent.least === "bytes" ? serials.reverse() : serials) {
+      const parts = Math.floor(this.#incumbent.tiles / kernelParts);
+      if (this.#incumbent.excludes(evenCycles(candidate, this.#bounds, serial, kernelParts, parts), 0)) continue;
+      this.#partition.inChanSplit.serial = serial.inChannels;
+      this.#partition.outChanSplit.serial = serial.outChannels;
+      this.#splitSums(serial, kernelParts);
+    }
+  }
+
+  #splitSums(serial: SerialSplit, kernelParts: number): void {
+    const { candidate, choices } = this.#branch;
+    const partition = this.#partition;
+    const inSplits = choices.channels("inChannels", serial.inChannels);
+    const outSplits = choices.channels("outChannels", serial.outChannels);
+    if (outSplits.length === 0) return;
+    const groupSplits = choices.groups();
+    for (let g = lastAtMost(groupSplits, this.#incumbent.tiles / kernelParts); g >= 0; g--) {
+      partition.convGroupSplit = groupSplits[g];
+      const groups = largestPart(candidate.padded.groups, partition.convGroupGrain, groupSplits[g]);
+      for (const split of inSplits) {
+        const used = kernelParts * groupSplits[g] * split;
+        if (used > this.#incumbent.tiles) break;
+        const inChannels = largestPart(candidate.padded.inChannels, partition.inChanGrain, serial.inChannels * split);
+        this.#bounds.set(serial, groups, inChannels, kernelParts * split > 1);
+        partition.inChanSplit.parallel = split;
+        if (!this.#excludesSums(used, outSplits[outSplits.length - 1])) this.#splitOutChannels(outSplits, used);
+      }
+    }
+  }
+
+  /** Bounds all ways to share the remaining tiles between rows and output channels, which trade input for weights. */
+  #excludesSums(used: number, mostOutSplit: number): boolean {
+    const { candidate } = this.#branch;
+    const bounds = this.#bounds;
+    const { outChanGrain, outChanSplit } = this.#partition;
+    const channels = largestPart(candidate.padded.outChannels, outChanGrain, outChanSplit.serial);
+    const parts = Math.min(Math.floor(this.#incumbent.tiles / used), mostOutSplit * this.#partsFrom[0]);
+    const partials = channels * this.#rowsFrom[0];
+    const work = bounds.spread / used + partials * bounds.perPartial;
+    const input = (this.#inputsFrom[0] * bounds.perInput) / (candidate.problem.target.tilesPerExchangeBus > 1 ? 2 : 1);
+    const weights = channels * bounds.perWeight;
+    const setup = channels * bounds.perChannel;
+    // In 1 / √parts this is a parabola that rises from 0, so its least value lies at one end.
+    const square = work - input - weights;
+    const linear = 2 * Math.sqrt(input * (weights + setup));
+    const traded = Math.min(square / parts + linear / Math.sqrt(parts), square + linear);
+    const cycles = bounds.fixed + Math.max(traded, work / parts + setup / Math.min(parts, mostOutSplit));
+    const operands = 2 * Math.sqrt((this.#inputsFrom[0] * bounds.inputBytes * channels * bounds.weightBytes) / parts);
+    const bytes = Math.max(bounds.movedBytes / (used * parts), operands + (partials * bounds.partialBytes) / parts);
+    return this.#incumbent.excludes(cycles, bytes);
+  }
+
+  #splitOutChannels(splits: readonly number[], used: number): void {
+    const { candidate } = this.#branch;
+    const { outChanGrain, outChanSplit } = this.#partition;
+    for (let i = lastAtMost(splits, this.#incumbent.tiles / used); i >= 0; i--) {
+      const split = splits[i];
+      outChanSplit.parallel = split;
+      this.#outChannels = largestPart(candidate.padded.outChannels, outChanGrain, outChanSplit.serial * split);
+      this.#inputShare = (1 - 1 / split) / busSpeedUp(candidate, split);
+      this.#splitRows(0, used * split, 1, 1, 1);
+    }
+  }
+
+  /** Bounds all ways to cut `rows` rows and `inputs` input positions into at most `parts` more parts. */
+  #excludesRows(used: number, rowParts: number, rows: number, inputs: number, parts: number): boolean {
+    const bounds = this.#bounds;
+    const channels = this.#outChannels;
+    const weights = channels * bounds.perWeight;
+    const shrinking =
+      bounds.spread / used +
+      channels * rows * bounds.perPartial +
+      inputs * bounds.perInput * this.#inputShare -
+      weights / rowParts;
+    const cycles = bounds.fixed + channels * bounds.perChannel + weights + Math.min(shrinking, shrinking / parts);
+    const held =
+      channels * bounds.weightBytes + (inputs * bounds.inputBytes + channels * rows * bounds.partialBytes) / parts;
+    return this.#incumbent.excludes(cycles, Math.max(held, bounds.movedBytes / (used * parts)));
+  }
+
+  /** `rowParts`, `rows` and `inputs` are the products over the row axes before `axis`. */
+  #splitRows(axis: number, used: number, rowParts: number, rows: number, inputs: number): void {
+    const room = Math.floor(this.#incumbent.tiles / used);
+    const allRows = rows * this.#rowsFrom[axis];
+    const allInputs = inputs * this.#inputsFrom[axis];
+    if (room === 0 || this.#excludesRows(used, rowParts, allRows, allInputs, Math.min(room, this.#partsFrom[axis])))
+      return;
+    if (axis === this.#rowSplits.length) {
+      this.#offer(used);
+      return;
+    }
+    const { candidate } = this.#branch;
+    const partition = this.#partition;
+    const splits = this.#rowSplits[axis];
+    const d = axis - 1;
+    for (let i = lastAtMost(splits, room); i >= 0; i--) {
+      const split = splits[i];
+      const parts = split * this.#partsFrom[axis + 1];
+      if (parts < room && this.#excludesRows(used, rowParts, allRows, allInputs, parts)) return;
+      const share =
+        d < 0
+          ? ceilDiv(candidate.params.batchSize, split)
+          : largestPart(candidate.outShape[d], partition.fieldGrain[d], split);
+      const needed = d < 0 ? share : inputsNeeded(candidate, d, share, this.#bounds.kernelShape[d]);
+      if (d < 0) partition.batchSplit = split;
+      else partition.fieldSplit[d] = split;
+      this.#splitRows(axis + 1, used * split, rowParts * split, rows * share, inputs * needed);
+    }
+  }
+
+  #offer(tiles: number): void {
+    const pinned = this.#branch.candidate.problem.options.constraints.broadcastInputBeforeLoop;
+    if (pinned !== true) this.#incumbent.offer(this.#branch, this.#partition, false, tiles);
+    if (pinned !== false && this.#partition.outChanSplit.serial > 1)
+      this.#incumbent.offer(this.#branch, this.#partition, true, tiles);
+  }
+}
+
+/** The best of all splits of all candidates, by branch and bound, or undefined if none is within the goal's limits. */
+export function search(candidates: readonly Candidate[], goal: Goal): Choice | undefined {
+  const table = new SplitTable();
+  const whole = { inChannels: 1, outChannels: 1 };
+  const branches: Branch[] = [];
+  for (const [order, candidate] of candidates.entries()) {
+    const choices = new SplitChoices(candidate, table);
+    for (const kernelSplit of choices.kernels(goal.tiles)) {
+      const bounds = new Bounds(candidate, kernelSplit);
+      const kernelParts = product(kernelSplit);
+      const parts = Math.floor(goal.tiles / kernelParts);
+      const cycles = evenCycles(candidate, bounds, whole, kernelParts, parts);
+      branches.push({ candidate, order, choices, kernelSplit, bounds, cycles });
+    }
+  }
+  const incumbent = new Incumbent(goal);
+  // The most promising go first, so that their plans prune the rest.
+  for (const branch of branches.sort((a, b) => a.cycles - b.cycles)) {
+    if (!incumbent.excludes(branch.cycles, branch.bounds.movedBytes / incumbent.tiles))
+      new SplitWalk(branch, incumbent).run();
+  }
+  return incumbent.best;
+}

@@ -1,0 +1,119 @@
+import type { ChipTarget } from "@tileconv/target";
+import { isZeroConvolution, usefulMacs } from "./algebra/canonical.js";
+import { tilesUsed } from "./algebra/partition.js";
+import type { Plan } from "./any-plan.js";
+import { frozen } from "./cache.js";
+import { candidatesOf } from "./chip/candidates.js";
+import { emptyPlan, FROM_TILE_ZERO, goalOf, planOf } from "./chip/plan-chip.js";
+import type { Problem } from "./chip/problem.js";
+import { type Choice, type Goal, search } from "./chip/search.js";
+import { roundUp } from "./integers.js";
+import { type ConvOptions, resolveOptions } from "./options.js";
+import { type ConvParams, resolveParams } from "./params.js";
+import type { ChipPlan } from "./plan.js";
+import { planConv, problemOf, targetOf } from "./plan-conv.js";
+
+/** The plans of independent convolutions, in the order in which they were given. */
+export interface MultiConvPlan {
+  /** In turn, or at once on disjoint ranges of tiles. */
+  readonly mode: "serial" | "parallel";
+  readonly plans: readonly Plan[];
+  /** The sum of the plans' cycles, or in parallel the largest. */
+  readonly cycles: number;
+}
+
+/** Kept free for each convolution that is still to be planned, on a chip that has so many to spare. */
+const TILES_HELD_BACK = 50;
+/** The largest convolution may be this much slower for each one beside it, to leave them tiles. */
+const SLOWDOWN_PER_CONVOLUTION = 0.1;
+
+/** The fastest choice on `tiles` sets the cycles allowed, and within those `least` is made least. */
+function leanChoice(
+  problem: Problem,
+  tiles: number,
+  least: Goal["least"],
+  allowed: (fastest: number) => number,
+): Choice | undefined {
+  const { candidates } = candidatesOf(problem);
+  const fastest = tiles < 1 ? undefined : search(candidates, { ...goalOf(problem), least: "cycles", tiles });
+  return fastest && search(candidates, { ...goalOf(problem), least, tiles, cycles: allowed(fastest.cost.cycles) });
+}
+
+/** Sharing a loop with `leader` takes the same serial split. */
+function inStepWith(leader: Choice, problem: Problem): Problem | undefined {
+  const { constraints } = problem.options;
+  const serialSplit = {
+    inChannels: leader.partition.inChanSplit.serial,
+    outChannels: leader.partition.outChanSplit.serial,
+  };
+  const own = {
+    inChannels: constraints.inChanSplit?.serial ?? constraints.serialSplit?.inChannels,
+    outChannels: constraints.outChanSplit?.serial ?? constraints.serialSplit?.outChannels,
+  };
+  const agrees = (axis: keyof typeof own) => (own[axis] ?? serialSplit[axis]) === serialSplit[axis];
+  if (!agrees("inChannels") || !agrees("outChannels")) return undefined;
+  return { ...problem, options: { ...problem.options, constraints: { ...constraints, serialSplit } } };
+}
+
+function planInParallel(problems: readonly Problem[], target: ChipTarget): ChipPlan[] | undefined {
+  const plans = problems.map(emptyPlan);
+  const queue = problems.filter(({ params }) => !isZeroConvolution(params));
+  queue.sort((a, b) => usefulMacs(a.params) - usefulMacs(b.params));
+  // The largest goes first, and the rest follow smallest first.
+  queue.unshift(...queue.splice(-1));
+  const bus = target.tiles >= queue.length * target.tilesPerExchangeBus ? target.tilesPerExchangeBus : 1;
+  const heldBack = Math.min(roundUp(TILES_HELD_BACK, bus), bus * Math.floor(target.tiles / queue.length / bus));
+  const slowdown = 1 + SLOWDOWN_PER_CONVOLUTION * (queue.length - 1);
+  let leader: Choice | undefined;
+  let startTile = 0;
+  for (const [i, given] of queue.entries()) {
+    const waiting = queue.length - 1 - i;
+    const problem: Problem | undefined = leader ? inStepWith(leader, given) : given;
+    const allowed = (fastest: number) => (leader ? Math.max(fastest, leader.cost.cycles) : fastest * slowdown);
+    const tiles = heldBack < 1 ? 0 : target.tiles - startTile - waiting * heldBack;
+    const choice: Choice | undefined = problem && leanChoice(problem, tiles, waiting > 0 ? "tiles" : "bytes", allowed);
+    if (!choice) return undefined;
+    leader ??= choice;
+    plans[problems.indexOf(given)] = planOf(choice, { ...FROM_TILE_ZERO, startTile });
+    startTile = roundUp(startTile + tilesUsed(choice.partition), bus);
+  }
+  return plans;
+}
+
+/**
+ * Plans independent convolutions. Each one's own options are laid over the shared ones, which alone name the target.
+ * `"auto"`, the default, takes the mode with fewer cycles. Where they cannot run at once (on the host, with a pinned
+ * plan or Winograd, or for want of tiles or memory) they run in turn, whatever was asked.
+ */
+export function planMultiConv(
+  convolutions: readonly {
+    readonly params: ConvParams;
+    readonly options?: Omit<ConvOptions, "target" | "tiles" | "threads">;
+  }[],
+  { mode = "auto", ...shared }: ConvOptions & { readonly mode?: "auto" | "serial" | "parallel" } = {},
+): MultiConvPlan {
+  if (!["auto", "serial", "parallel"].includes(mode)) {
+    throw new TypeError(`options.mode is ${JSON.stringify(mode)}, but must be auto, serial or parallel`);
+  }
+  const target = targetOf(resolveOptions(shared));
+  const where = { target: shared.target, tiles: shared.tiles, threads: shared.threads };
+  const each = convolutions.map(({ params, options }) => ({
+    params,
+    options: resolveOptions({ ...shared, ...options, ...where }),
+  }));
+  const inTurn = each.map(({ params, options }) => planConv(params, options));
+  const serial = {
+    mode: "serial",
+    plans: inTurn,
+    cycles: inTurn.reduce((sum, { cost }) => sum + cost.cycles, 0),
+  } as const;
+  if (mode === "serial" || target.kind === "host" || each.length < 2 || each.some(({ options }) => options.plan))
+    return serial;
+  const plans = planInParallel(
+    each.map(({ params, options }) => problemOf(resolveParams(params), target, options)),
+    target,
+  );
+  if (!plans) return serial;
+  const cycles = plans.reduce((most, { cost }) => Math.max(most, cost.cycles), 0);
+  return mode === "parallel" || cycles < serial.cycles ? frozen({ mode: "parallel", plans, cycles }) : serial;
+}

@@ -1,0 +1,91 @@
+import { detectHost } from "@tileconv/jit";
+import { type ChipTarget, resolveTarget, type Target } from "@tileconv/target";
+import { canonicalize } from "./algebra/canonical.js";
+import { passParams } from "./algebra/gradients.js";
+import { type Plan, parsePlan } from "./any-plan.js";
+import { cached, frozen } from "./cache.js";
+import { checkConstraints } from "./chip/constraints.js";
+import { placementOf, planChip } from "./chip/plan-chip.js";
+import type { Problem } from "./chip/problem.js";
+import { recostChipPlan } from "./chip/saved-plan.js";
+import { planHostConv } from "./host/index.js";
+import { type ConvOptions, type FullConvOptions, resolveOptions } from "./options.js";
+import { type ConvParams, type FullConvParams, layerLabel, resolveParams } from "./params.js";
+import { searchChipWinograd, winogradFault } from "./winograd/index.js";
+
+/** The target that options select. This machine is looked at only if it is the one. */
+export function targetOf(options: FullConvOptions): Target {
+  const target = resolveTarget({ target: options.target });
+  return resolveTarget(options, target.kind === "host" ? detectHost(options.backend) : {});
+}
+
+export function problemOf(forward: FullConvParams, target: ChipTarget, options: FullConvOptions): Problem {
+  const problem = { params: passParams(forward, options.pass), target, options, joint: false };
+  checkConstraints(problem);
+  return problem;
+}
+
+/** Whether `a` is the better of two plans that were each the best of their search. */
+export function isBetter(a: Plan, b: Plan, options: FullConvOptions): boolean {
+  const overBound = (plan: Plan) => "warning" in plan;
+  if (overBound(a) !== overBound(b)) return overBound(b);
+  const [cycles, bytes] = [a.cost.cycles - b.cost.cycles, a.cost.tempBytes - b.cost.tempBytes];
+  return (options.availableMemoryProportion === 0 ? bytes || cycles : cycles || bytes) < 0;
+}
+
+function searchChip(forward: FullConvParams, problem: Problem): Plan {
+  const { params, target, options } = problem;
+  const { method } = options.constraints;
+  if (method === "winograd") return searchChipWinograd(params, options, target);
+  const plan = planChip(problem, placementOf(forward, problem));
+  if (plan instanceof Error) throw plan;
+  const winograd = options.costModel === "corrected" && method === undefined ? tryWinograd(problem) : undefined;
+  return typeof winograd === "object" && isBetter(winograd, plan, options) ? winograd : plan;
+}
+
+/** Winograd's best plan, or why it has none. */
+export function tryWinograd({ params, target, options }: Problem): Plan | string {
+  const fault = winogradFault(params, options, target);
+  if (fault) return fault;
+  try {
+    return searchChipWinograd(params, options, target);
+  } catch (error) {
+    // Constraints that suit the other methods may ask for blocks or splits that Winograd does not have.
+    if (error instanceof RangeError) return error.message;
+    throw error;
+  }
+}
+
+function recost(problem: Problem, plan: Plan): Plan {
+  const { params, target, options } = problem;
+  if (plan.kind === "chip") return recostChipPlan(problem, plan);
+  if (plan.kind === "chip-winograd") {
+    const { costModel, partialsType, use128BitConvUnitLoad } = plan;
+    return searchChipWinograd(
+      params,
+      { ...options, costModel, partialsType, use128BitConvUnitLoad, constraints: {} },
+      target,
+      plan,
+    );
+  }
+  throw new TypeError(`${layerLabel(params)}: the plan is for the host, but the target is ${target.name}`);
+}
+
+/**
+ * The best plan for a convolution, or for one of its gradients. With `options.plan` there is no search: that plan is
+ * checked against the parameters and the target, and returned with its cost worked out afresh.
+ */
+export function planConv(params: ConvParams, options: ConvOptions = {}): Plan {
+  const forward = resolveParams(params);
+  const full = resolveOptions(options);
+  const target = targetOf(full);
+  if (target.kind === "host") {
+    if (full.plan !== undefined && parsePlan(full.plan).kind !== "host") {
+      throw new TypeError(`${layerLabel(forward)}: the plan is for a chip, but the target is the host`);
+    }
+    return frozen(planHostConv(forward, full));
+  }
+  if (full.plan !== undefined) return frozen(recost(problemOf(forward, target, full), parsePlan(full.plan)));
+  const key = { kind: "convolution", params: canonicalize(forward), target, options: full };
+  return cached(key, () => searchChip(forward, problemOf(forward, target, full)));
+}
