@@ -39,6 +39,7 @@ const mapped = new Map<bigint, Emulator>();
 let lastAddress = 0n;
 
 export const callingConvention = () => platform.convention;
+export const usesTurboFan = () => false;
 export const countProcessors = () => processors;
 
 export function mapCode(bytes: Uint8Array) {

@@ -13,7 +13,7 @@ export type KernelImage =
     };
 
 /**
- * Runs a kernel. Its argument block holds a `uint32` byte offset for each field, in order, then one for its tables.
+ * Runs a kernel. Its argument block is aligned to 4 bytes, and holds a `uint32` byte offset for each field, in order, then one for its tables.
  * The caller must see that each field lies whole inside the memory: native code does not check.
  */
 export type KernelRunner = (kernelIndex: number, argumentsByteOffset: number) => void;

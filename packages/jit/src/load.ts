@@ -1,4 +1,4 @@
-import { callingConvention, mapCode } from "#native";
+import { callingConvention, mapCode, usesTurboFan } from "#native";
 import { resolveBackend } from "./backends.js";
 import type { KernelImage } from "./bind.js";
 import { codeOf } from "./language/ir.js";
@@ -32,7 +32,7 @@ export async function loadKernels({ kernels, backend, sharedMemory }: LoadOption
   }
   const codes = kernels.map(codeOf);
   if (name === "wasm") {
-    const module = await WebAssembly.compile(emitWasmModule(codes, { sharedMemory }));
+    const module = await WebAssembly.compile(emitWasmModule(codes, { sharedMemory, forTurboFan: usesTurboFan() }));
     return { image: { kind: "wasm", module }, dispose() {} };
   }
   const { bytes, entries } = emitNativeModule(codes, { lanes, convention: callingConvention() });

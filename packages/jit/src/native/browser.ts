@@ -9,3 +9,8 @@ export function countProcessors(): { allowed: number; installed: number } {
   const count = globalThis.crossOriginIsolated ? (navigator.hardwareConcurrency ?? 1) : 1;
   return { allowed: count, installed: count };
 }
+
+/** No current browser compiles WebAssembly with TurboFan. */
+export function usesTurboFan(): boolean {
+  return false;
+}

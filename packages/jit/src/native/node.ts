@@ -58,6 +58,11 @@ export function countProcessors(): { allowed: number; installed: number } {
   return { allowed, installed: Math.max(allowed, cpus().length) };
 }
 
+/** Whether this engine compiles WebAssembly with TurboFan. */
+export function usesTurboFan(): boolean {
+  return Number.parseInt(process.versions.v8, 10) < 13;
+}
+
 function loadKoffi(path: string): Koffi {
   return createRequire(path)(path);
 }

@@ -1,5 +1,6 @@
 import { type Instruction, type KernelCode, NONE } from "../language/ir.js";
 import { assignLocals, type Locals } from "./locals.js";
+import { CLOSE_BLOCK, FENCE, OPEN_BLOCK, planHints, SHARED_BASE_ELEMS, SPLIT_OFFSET } from "./turbofan.js";
 import { core, I32, simd, V128, type WasmWriter } from "./writer.js";
 
 /** The function's one parameter: the offset of its argument block. */
@@ -16,8 +17,8 @@ const SHUFFLES = {
 } as const;
 
 /** Writes the locals and the body of one kernel. */
-export function writeFunction(out: WasmWriter, code: KernelCode): void {
-  new FunctionWriter(out, code).write();
+export function writeFunction(out: WasmWriter, code: KernelCode, { forTurboFan }: { forTurboFan: boolean }): void {
+  new FunctionWriter(out, code).write(forTurboFan);
 }
 
 class FunctionWriter {
@@ -25,6 +26,8 @@ class FunctionWriter {
   /** A pointer's local is this far from the pointer, so that no access has a negative offset. */
   private readonly biasElems: Float64Array;
   private depth = 0;
+  /** By depth, the fences so far in each open loop. */
+  private readonly fenceCounts = [0];
 
   constructor(
     private readonly out: WasmWriter,
@@ -39,26 +42,41 @@ class FunctionWriter {
     this.biasElems = this.biasElems.map((elems) => (elems === Infinity ? 0 : elems));
   }
 
-  write(): void {
-    const { out, locals } = this;
+  write(forTurboFan: boolean): void {
+    const { out, locals, code } = this;
     out.unsigned(2);
-    out.unsigned(locals.loopDepth + locals.pointerCount);
+    out.unsigned(locals.loopDepth + locals.pointers.count);
     out.byte(I32);
-    out.unsigned(locals.vectorCount);
+    out.unsigned(locals.vectors.count);
     out.byte(V128);
     for (const [id, bits] of this.code.constants) {
       out.simd(simd.const);
       for (let lane = 0; lane < 4; lane++) out.int32(bits);
       out.local(core.localSet, this.vectorLocal(id));
     }
-    for (const instruction of this.code.instructions) {
+    const hints = forTurboFan ? planHints(code, locals.vectors, this.biasElems) : undefined;
+    code.instructions.forEach((instruction, position) => {
+      const hint = hints?.[position] ?? 0;
+      if (hint & OPEN_BLOCK) out.bytes([core.block, NO_RESULT]);
+      if (hint & FENCE) this.fence();
       if (instruction.result === NONE) this.statement(instruction);
       else {
-        this.expression(instruction);
+        this.expression(instruction, hint);
         out.local(core.localSet, this.vectorLocal(instruction.result));
       }
-    }
+      if (hint & CLOSE_BLOCK) out.byte(core.end);
+    });
     out.byte(core.end);
+  }
+
+  /**
+   * A branch that is never taken: a loop's counter is positive, and outside loops the same local is the argument
+   * block's offset, which is even. Each compares with a new number, or the compiler would drop it as a repeat.
+   */
+  private fence(): void {
+    this.out.local(core.localGet, this.depth);
+    this.out.int32Constant(-1 - 2 * this.fenceCounts[this.depth]++);
+    this.out.bytes([core.i32Eq, core.brIf, 0]);
   }
 
   private statement(instruction: Instruction): void {
@@ -68,6 +86,7 @@ class FunctionWriter {
     else if (op === "loop") {
       out.int32Constant(immediate);
       out.local(core.localSet, ++this.depth);
+      this.fenceCounts[this.depth] = 0;
       out.bytes([core.loop, NO_RESULT]);
     } else if (op === "end") {
       out.local(core.localGet, this.depth);
@@ -92,7 +111,7 @@ class FunctionWriter {
   }
 
   /** Leaves the instruction's result on the stack. */
-  private expression(instruction: Instruction): void {
+  private expression(instruction: Instruction, hint: number): void {
     const { op, a, b, c, immediate } = instruction;
     const { out } = this;
     switch (op) {
@@ -100,7 +119,7 @@ class FunctionWriter {
         this.load(instruction);
         break;
       case "broadcast":
-        this.access(simd.load32Splat, this.pushAddress(instruction));
+        this.access(simd.load32Splat, this.pushAddress(instruction, hint));
         break;
       case "copy":
         this.push(a);
@@ -165,11 +184,13 @@ class FunctionWriter {
    * Pushes a base and returns the offset to go with it. Their sum does not wrap, so a base that may stand before its
    * field, and so before address 0, has the offset added to it here.
    */
-  private pushAddress({ pointer, offsetElems, lowestElems }: Instruction): number {
+  private pushAddress({ pointer, offsetElems, lowestElems }: Instruction, hint = 0): number {
     const biasElems = this.biasElems[pointer];
-    const isInside = lowestElems + biasElems >= 0;
-    this.pushPointer(pointer, isInside ? 0 : offsetElems - biasElems);
-    return isInside ? 4 * (offsetElems - biasElems) : 0;
+    const totalElems = offsetElems - biasElems;
+    const wantedElems = hint & SPLIT_OFFSET ? totalElems % SHARED_BASE_ELEMS : totalElems;
+    const immediateElems = lowestElems + offsetElems - wantedElems >= 0 ? wantedElems : 0;
+    this.pushPointer(pointer, totalElems - immediateElems);
+    return 4 * immediateElems;
   }
 
   private access(opcode: number, offsetBytes: number, lane = NONE): void {
@@ -213,10 +234,10 @@ class FunctionWriter {
 
   // After the parameter come a counter for each depth of loop, the pointers, and the vectors.
   private pointerLocal(pointer: number): number {
-    return 1 + this.locals.loopDepth + this.locals.pointers[pointer];
+    return 1 + this.locals.loopDepth + this.locals.pointers.localOf[pointer];
   }
 
   private vectorLocal(vector: number): number {
-    return 1 + this.locals.loopDepth + this.locals.pointerCount + this.locals.vectors[vector];
+    return 1 + this.locals.loopDepth + this.locals.pointers.count + this.locals.vectors.localOf[vector];
   }
 }

@@ -11,7 +11,11 @@ const MAX_PAGES = 65_536;
  * A module that imports `env.memory` and exports `run(kernelIndex, argumentsByteOffset)`. With one export, the call
  * from JavaScript always has the same target, which engines can inline.
  */
-export function emitWasmModule(kernels: readonly KernelCode[], { sharedMemory }: { sharedMemory: boolean }) {
+export function emitWasmModule(
+  kernels: readonly KernelCode[],
+  options: { sharedMemory: boolean; forTurboFan: boolean },
+) {
+  const { sharedMemory } = options;
   const out = new WasmWriter();
   const [kernelType, runType] = [0, 1];
   const count = kernels.length;
@@ -45,7 +49,7 @@ export function emitWasmModule(kernels: readonly KernelCode[], { sharedMemory }:
   });
   out.section(SECTION.code, (bodies) => {
     bodies.unsigned(count + 1);
-    for (const kernel of kernels) bodies.sized((body) => writeFunction(body, kernel));
+    for (const kernel of kernels) bodies.sized((body) => writeFunction(body, kernel, options));
     bodies.sized((run) =>
       run.bytes([0, core.localGet, 1, core.localGet, 0, core.callIndirect, kernelType, 0, core.end]),
     );

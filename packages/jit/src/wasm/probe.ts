@@ -21,7 +21,7 @@ function multiplyAddModule(backend: Backend): Uint8Array<ArrayBuffer> {
     const x = k.pointer("x");
     k.store(x, 0, k.mulAdd(k.broadcast(x, 0), k.broadcast(x, 0), k.broadcast(x, 1)), 1);
   });
-  return emitWasmModule([codeOf(kernel)], { sharedMemory: false });
+  return emitWasmModule([codeOf(kernel)], { sharedMemory: false, forTurboFan: false });
 }
 
 /** The relaxed instruction is allowed to round twice, and drafts of it ordered the operands differently. */

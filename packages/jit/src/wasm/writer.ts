@@ -5,6 +5,7 @@ export const V128 = 0x7b;
 
 /** Opcodes, from the binary format chapter of the WebAssembly specification. */
 export const core = {
+  block: 0x02,
   loop: 0x03,
   end: 0x0b,
   brIf: 0x0d,
@@ -14,6 +15,7 @@ export const core = {
   localTee: 0x22,
   i32Load: 0x28,
   i32Const: 0x41,
+  i32Eq: 0x46,
   i32Add: 0x6a,
   i32Shl: 0x74,
 } as const;
