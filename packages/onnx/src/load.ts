@@ -2,8 +2,11 @@ import {
   compileNetwork,
   type Model,
   type Network,
+  type NetworkConvolution,
   type NetworkOptions,
+  type NetworkProfile,
   networkConvolutions,
+  type ProfileNetworkOptions,
   profileNetwork,
 } from "@tileconv/nn";
 import type { InputOptions } from "./inputs.js";

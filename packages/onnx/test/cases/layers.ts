@@ -4,12 +4,13 @@ function drawWindow(g, { dilated = true } = {}) {
   const rank = g.pick(1, 2, 2, 2, 3);
   const kernel = g.ints(rank, 1, rank === 3 ? 3 : 5);
   const strides = g.maybe(g.ints(rank, 1, 3));
-  const dilations = dilated ? g.maybe(g.ints(rank, 1, 3)) : undefined;
+  const autoPad = g.pick(undefined, undefined, "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER");
+  // onnxruntime's pools need pads below the kernel's size, which SAME gives up to a dilation of 2.
+  const dilations = dilated ? g.maybe(g.ints(rank, 1, autoPad?.startsWith("SAME") ? 2 : 3)) : undefined;
   const span = kernel.map((size, i) => (size - 1) * (dilations?.[i] ?? 1) + 1);
   const field = span.map((size) => size + g.int(0, rank === 3 ? 3 : 12));
   const stride = strides ?? kernel.map(() => 1);
   const pads = g.maybe([...kernel, ...kernel].map((size) => g.int(0, size - 1)));
-  const autoPad = g.pick(undefined, undefined, "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER");
   const isAuto = autoPad && autoPad !== "NOTSET";
   const attributes = { kernel_shape: kernel, strides, dilations, auto_pad: autoPad, pads: isAuto ? undefined : pads };
   return { rank, kernel, stride, span, field, attributes, isSame: autoPad?.startsWith("SAME") };

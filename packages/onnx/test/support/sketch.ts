@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { floats, int64s, writeModel } from "../../../../apps/bench/src/onnx-writer.js";
 import { elementCount, seededRandom, uniform } from "../../../../apps/bench/src/random.js";
 
@@ -121,7 +122,8 @@ export class Sketch {
       ([name, { shape, data }]) => `${name}[${shape}]${data.length <= 12 ? `=${[...data]}` : ""}`,
     );
     const nodes = this.nodes.map(
-      (node) => `${node.outputs} = ${node.op}(${node.inputs}) ${JSON.stringify(node.attributes)}`,
+      (node) =>
+        `${node.outputs} = ${node.op}(${node.inputs}) ${inspect(node.attributes, { breakLength: 999, compact: true, depth: 4 })}`,
     );
     return [`seed ${this.seed}, opset ${this.opset}`, shapes.join(" "), ...nodes].join("\n");
   }
