@@ -22,7 +22,7 @@ export const scalarOps: Record<ElementwiseOp, (a: number, b: number, c: number) 
   trunc: Math.trunc,
   round: (a) => (Math.abs(a % 1) === 0.5 ? 2 * Math.round(a / 2) : Math.round(a)),
   roundToHalf: (a) => roundTo(a, "half"),
-  relu: (a) => (a < 0 ? 0 : a),
+  relu: (a) => Math.max(a, 0),
   exp: Math.exp,
   expm1: Math.expm1,
   log: Math.log,

@@ -1,5 +1,5 @@
 import { type Profile, type ProfileLayer, profile, profileLayers } from "@tileconv/engine";
-import { type ConvParams, type Plan, resolveParams, usefulMacs } from "@tileconv/planner";
+import { type ConvParams, type Plan, usefulMacs } from "@tileconv/planner";
 import type { Target } from "@tileconv/target";
 import { type Lowered, lower } from "./lower/lower.js";
 import type { NetworkOptions } from "./model.js";
@@ -70,7 +70,7 @@ export function layerFacts({ nodes }: Definition, plans: Lowered["plans"]): Map<
         name,
         kind: node.kind,
         shape,
-        macs: (known?.macs ?? 0) + usefulMacs(resolveParams(params)),
+        macs: (known?.macs ?? 0) + usefulMacs(params),
         params,
         plan,
       });

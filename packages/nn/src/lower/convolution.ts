@@ -7,8 +7,16 @@ import {
   hostInputGradient,
 } from "@tileconv/conv";
 import type { Program, Tensor } from "@tileconv/graph";
-import { type ConvOptions, type ConvParams, type Plan, planConv } from "@tileconv/planner";
+import {
+  type ConvOptions,
+  type FullConvParams,
+  type Plan,
+  planConv,
+  planHostConv,
+  resolveParams,
+} from "@tileconv/planner";
 import type { NodeOf } from "../network/node.js";
+import type { Settings } from "../settings.js";
 import { filled } from "../shape.js";
 import type { Emitter } from "./emitter.js";
 import { channelsLast, isChannelsLast, withoutRepeats } from "./layout.js";
@@ -17,17 +25,20 @@ import type { Border } from "./storage.js";
 /** What the functions of `@tileconv/conv` take for one layer. */
 export interface PlannedConv {
   readonly name: string;
-  readonly params: ConvParams;
+  readonly params: FullConvParams;
   readonly options: ConvOptions;
   readonly plan: Plan;
 }
 
-export function planLayer(node: NodeOf<"conv">, emitter: Emitter, given: ConvOptions, pinned?: Plan): PlannedConv {
+export function planLayer(node: NodeOf<"conv">, settings: Settings, constantWeights: boolean): PlannedConv {
   const { name } = node;
-  const params = { ...node.params, name, inputType: emitter.type };
+  const params = resolveParams({ ...node.params, name, inputType: settings.type });
   const pass = node.kind === "convTranspose" ? "inputGradient" : "forward";
-  const options: ConvOptions = { phase: "inference-forward", ...given, pass };
-  return { name, params, options, plan: planConv(params, { ...options, plan: pinned }) };
+  const options: ConvOptions = { phase: "inference-forward", ...settings.conv, pass };
+  const pinned = { ...options, plan: settings.plans.get(name) };
+  const plan =
+    settings.target.kind === "host" ? planHostConv(params, pinned, { constantWeights }) : planConv(params, pinned);
+  return { name, params, options, plan };
 }
 
 /** The border that the host's kernels want around a layer's input. */

@@ -44,13 +44,14 @@ class Lowering {
     private readonly emitter: Emitter,
     settings: Settings,
   ) {
+    const uses = new Uses(definition);
     const convs = definition.nodes.filter((node) => node.op === "conv");
     for (const [index, node] of convs.entries()) {
-      this.plans.set(node, planLayer(node, emitter, settings.conv, settings.plans.get(node.name)));
+      this.plans.set(node, planLayer(node, settings, uses.isConstant(node.inputs[1])));
       settings.onProgress?.((index + 1) / (convs.length + 1));
     }
     const borderFor = (node: NodeOf<"conv">) => (emitter.onChip ? undefined : inputBorder(node, this.#plan(node)));
-    this.#storage = new Storage(definition, new Uses(definition), emitter, borderFor);
+    this.#storage = new Storage(definition, uses, emitter, borderFor);
   }
 
   #plan(node: Node): PlannedConv {

@@ -1,9 +1,10 @@
-import { expressionCost, substituteOperands } from "@tileconv/codelets";
+import { expressionCost, expressionSize, substituteOperands } from "@tileconv/codelets";
 import type { Layer } from "../network/layer.js";
 import type { Definition, Node, NodeOf } from "../network/node.js";
 import { broadcast, reshape, transpose } from "../network/views.js";
 import { inverseOrder, sameShape } from "../shape.js";
-import { rewrite, Uses } from "./rewrite.js";
+import { MAX_TREE_SIZE } from "./fuse-maps.js";
+import { type Rewriting, rewrite, Uses } from "./rewrite.js";
 
 // A convolution's store repeats its epilogue for every sum that it holds, among pointers of its own.
 const MAX_EPILOGUE_COST = 100;
@@ -11,8 +12,14 @@ const MAX_EPILOGUE_OPERANDS = 5;
 
 type Reordering = NodeOf<"reshape" | "transpose">;
 
+interface Source {
+  readonly conv: NodeOf<"conv">;
+  /** From the last to the first. */
+  readonly views: readonly Reordering[];
+}
+
 /** The convolution whose sums reach `node` through reshapes and transposes alone, and are needed nowhere else. */
-function sourceOf(node: Node, uses: Uses): { conv: NodeOf<"conv">; views: Reordering[] } | undefined {
+function sourceOf(node: Node, uses: Uses): Source | undefined {
   const views: Reordering[] = [];
   for (let at = node; uses.soleConsumer(at); at = at.inputs[0]) {
     if (at.op === "conv") return { conv: at, views };
@@ -33,31 +40,42 @@ function undo(layer: Layer, x: Node, view: Reordering): Node {
     : transpose(layer, whole, inverseOrder(view.order));
 }
 
+/** `map` computed in the store of the convolution behind its input `sums`, if that leaves the store small enough. */
+function fused(map: NodeOf<"map">, sums: Node, { conv, views }: Source, rewriting: Rewriting): Node | undefined {
+  const others = map.inputs.filter((input) => input !== sums);
+  const earlier = conv.inputs.length - 2;
+  const epilogue = substituteOperands(map.expression, (index) => {
+    const position = others.indexOf(map.inputs[index]);
+    return position < 0
+      ? (conv.epilogue ?? { op: "operand", index: 0 })
+      : { op: "operand", index: 1 + earlier + position };
+  });
+  const tooLarge = expressionSize(epilogue) > MAX_TREE_SIZE || expressionCost(epilogue) > MAX_EPILOGUE_COST;
+  if (tooLarge || earlier + others.length > MAX_EPILOGUE_OPERANDS) return undefined;
+  const layer = rewriting.layer(conv.name);
+  const operands = others.map((other) => views.reduce((x, view) => undo(layer, x, view), rewriting.renewed(other)));
+  const result = layer.add({ ...conv, epilogue }, [...conv.inputs.map(rewriting.renewed), ...operands], conv.shape);
+  return views.reduceRight((x, view) => redo(layer, x, view), result);
+}
+
 /** Moves an elementwise node into the store of the last convolution that feeds it, ahead of any views between them. */
 export function fuseEpilogues(definition: Definition): Definition {
   const uses = new Uses(definition);
   const position = new Map(definition.nodes.map((node, index) => [node, index]));
-  return rewrite(definition, (node, rewriting) => {
-    if (node.op !== "map" || node.inputs.length - 1 > MAX_EPILOGUE_OPERANDS) return undefined;
-    const [sums] = node.inputs
-      .filter(
-        (input) =>
-          sameShape(input.shape, node.shape) &&
-          uses.isConstant(input) === uses.isConstant(node) &&
-          sourceOf(input, uses),
-      )
+  let changed = false;
+  const result = rewrite(definition, (node, rewriting) => {
+    if (node.op !== "map") return undefined;
+    const candidates = node.inputs
+      .filter((input) => sameShape(input.shape, node.shape) && uses.isConstant(input) === uses.isConstant(node))
       .sort((a, b) => (position.get(b) as number) - (position.get(a) as number));
-    const source = sums && sourceOf(sums, uses);
-    if (!source || expressionCost(node.expression) > MAX_EPILOGUE_COST) return undefined;
-    const { conv, views } = source;
-    const layer = rewriting.layer(conv.name);
-    const others = node.inputs.filter((input) => input !== sums);
-    const epilogue = substituteOperands(node.expression, (index) => ({
-      op: "operand",
-      index: others.indexOf(node.inputs[index]) + 1,
-    }));
-    const operands = others.map((other) => views.reduce((x, view) => undo(layer, x, view), rewriting.renewed(other)));
-    const result = layer.add({ ...conv, epilogue }, [...conv.inputs.map(rewriting.renewed), ...operands], conv.shape);
-    return views.reduceRight((x, view) => redo(layer, x, view), result);
+    for (const sums of candidates) {
+      const source = sourceOf(sums, uses);
+      const replacement = source && fused(node, sums, source, rewriting);
+      changed ||= replacement !== undefined;
+      if (replacement) return replacement;
+    }
+    return undefined;
   });
+  // A node that views kept apart from the one just fused may now follow the convolution.
+  return changed ? fuseEpilogues(result) : result;
 }

@@ -4,7 +4,7 @@ import { sameShape } from "../shape.js";
 import { rewrite, Uses } from "./rewrite.js";
 
 /** An expression is a tree, which doubles with each value that is used twice; this bounds its size. */
-const MAX_TREE_SIZE = 400;
+export const MAX_TREE_SIZE = 400;
 /** More streams than this no longer have a register each. */
 const MAX_OPERANDS = 8;
 
