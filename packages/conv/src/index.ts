@@ -1,3 +1,38 @@
+export { iteratePartitionParallel } from "@tileconv/planner";
+export {
+  type CompileConvOptions,
+  type CompiledConv,
+  type ConvOperands,
+  type ConvResult,
+  type ConvRunOptions,
+  compileConv,
+} from "./compile-conv.js";
+export { addConvolution, type ConvolutionArgs, convolution, type GraphResult } from "./convolution.js";
+export { type CreateOperandArgs, createInput, createOutputGradient, createWeights } from "./create-operands.js";
+export {
+  type HostPassArgs,
+  type HostResult,
+  type HostStoreArgs,
+  hostConvolution,
+  hostInputBorder,
+  hostInputGradient,
+  hostWeightGradient,
+} from "./host/index.js";
+export {
+  createMatmulOperand,
+  type MatmulArgs,
+  type MatmulShape,
+  matmul,
+  matmulAccumulate,
+  matmulInputGradient,
+  matmulParams,
+  matmulWeightGradient,
+} from "./matmul.js";
+export { type MultiConvolutionArgs, type MultiConvolutionResult, multiConvolution } from "./multi-convolution.js";
+export type { ConvGraphArgs } from "./pass.js";
+export { convolutionPreprocess, type PreprocessedConv } from "./preprocess.js";
+export { type ConvProfile, type PassPlans, type ProfileConvOptions, profileConv } from "./profile-conv.js";
+export { type ConvStage, ProgramTree } from "./program-tree.js";
 export {
   type ReferenceResult,
   referenceConv,
@@ -5,3 +40,13 @@ export {
   referenceWeightGradient,
   relativeError,
 } from "./reference.js";
+export { type ConvWithOperands, getSubConvolution, sliceOutput } from "./slicing.js";
+export {
+  calculateBiasDeltas,
+  calculateInputDeltas,
+  calculateWeightDeltas,
+  convolutionWeightUpdate,
+  type GradientArgs,
+  weightsTransposeChansFlipXY,
+} from "./training.js";
+export { type TunedPlan, type TuneOptions, tuneConv } from "./tune-conv.js";

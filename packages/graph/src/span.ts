@@ -127,9 +127,29 @@ export function split(span: Span, columns: number): [row: Span, column: Span][] 
   return pieces;
 }
 
+/** Where only one mode moves on and off the grid, it does so periodically, and the result is one span. */
+function sampledAlong(span: Span, along: Mode, step: number): Span[] {
+  const period = step / gcd(step, along.step);
+  for (let first = 0; first < Math.min(period, along.count); first++) {
+    const start = span.start + first * along.step;
+    if (start % step !== 0) continue;
+    const kept = {
+      count: Math.ceil((along.count - first) / period),
+      step: along.step * period,
+      stride: along.stride * period,
+    };
+    const modes = span.modes.map((mode) => (mode === along ? kept : mode)).filter((mode) => mode.count > 1);
+    const renumbered = merged(modes.map((mode) => ({ ...mode, step: mode.step / step })));
+    return [{ start: start / step, offset: span.offset + first * along.stride, modes: renumbered }];
+  }
+  return [];
+}
+
 /** Every `step`th position from 0, renumbered. */
 export function sampled(span: Span, step: number): Span[] {
   if (step === 1) return [span];
+  const uneven = span.modes.filter((mode) => mode.step % step !== 0);
+  if (uneven.length === 1) return sampledAlong(span, uneven[0], step);
   return split(span, step)
     .filter(([, column]) => column.start === 0)
     .map(([row, column]) => ({ ...row, offset: row.offset + column.offset }));

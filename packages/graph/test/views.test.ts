@@ -125,6 +125,11 @@ describe("views", () => {
     expect(product(view.shape)).toBe(stored.elements);
   });
 
+  test("a subsample is one box, whether or not the step divides the size", () => {
+    const x = chip().addVariable({ name: "x", shape: [7] });
+    expect([2, 3, 5].map((step) => x.subsample(0, step).strided()?.strides)).toEqual([[2], [3], [5]]);
+  });
+
   test("bad views name the tensor and what would do", () => {
     const x = chip().addVariable({ name: "x", shape: [2, 3] });
     expect(() => x.slice(1, 2, 4)).toThrow('slice [2, 4) of axis 1 of "x" float[2,3] must lie within [0, 3)');

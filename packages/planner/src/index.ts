@@ -25,6 +25,7 @@ export {
 export {
   type ConvParams,
   type FullConvParams,
+  layerLabel,
   type OperandName,
   type OperandTransform,
   type OutputTransform,

@@ -1,0 +1,93 @@
+import type { FieldLayout } from "@tileconv/graph";
+import type { KernelBuilder, Pointer } from "@tileconv/jit";
+
+/** An axis that several fields run along. A field that is not named stands still. */
+export interface Axis {
+  readonly count: number;
+  readonly strides: Readonly<Record<string, number>>;
+}
+
+export const SINGLE: Axis = { count: 1, strides: {} };
+
+export function strideOf(axis: Axis, field: string): number {
+  return axis.strides[field] ?? 0;
+}
+
+/** Drops axes of one position, and joins neighbours along which every field is contiguous. */
+export function mergeAxes(axes: readonly Axis[]): Axis[] {
+  const merged: Axis[] = [];
+  for (const axis of axes.filter(({ count }) => count !== 1)) {
+    const outer = merged.at(-1);
+    const fields = Object.keys({ ...axis.strides, ...outer?.strides });
+    if (outer && fields.every((field) => strideOf(outer, field) === strideOf(axis, field) * axis.count)) {
+      merged[merged.length - 1] = { count: outer.count * axis.count, strides: axis.strides };
+    } else merged.push(axis);
+  }
+  return merged;
+}
+
+/** Sizes that add up to `total`, in the fewest blocks of at most `most`, as even as can be. */
+export function evenBlocks(total: number, most: number): { size: number; times: number }[] {
+  const blocks = Math.ceil(total / most);
+  const size = Math.ceil(total / blocks);
+  const large = total - (size - 1) * blocks;
+  return [
+    { size, times: large },
+    { size: size - 1, times: blocks - large },
+  ].filter(({ times }) => times > 0);
+}
+
+/** A pointer into each of a vertex's fields, and the loops that move them together. */
+export class Cursor {
+  readonly k: KernelBuilder;
+  readonly at: Record<string, Pointer> = {};
+  readonly #fields: Readonly<Record<string, FieldLayout>>;
+
+  constructor(k: KernelBuilder, fields: Readonly<Record<string, FieldLayout>>) {
+    this.k = k;
+    this.#fields = fields;
+    for (const [name, field] of Object.entries(fields)) this.at[name] = k.pointer(name, field.offset);
+  }
+
+  /** The axis that is the given one of each field. Negative positions count from the end. */
+  axis(positions: Readonly<Record<string, number>>): Axis {
+    const entries = Object.entries(positions);
+    const strides = entries.map(([name, position]) => [name, this.#fields[name].strides.at(position) ?? 0]);
+    return { count: this.#fields[entries[0][0]].shape.at(entries[0][1]) ?? 1, strides: Object.fromEntries(strides) };
+  }
+
+  /** Walks an axis in blocks of the given sizes. */
+  walk(axis: Axis, blocks: readonly { size: number; times: number }[], body: (size: number) => void): void {
+    for (const { size, times } of blocks) {
+      this.k.loop(times, () => {
+        body(size);
+        this.#step(axis, size);
+      });
+    }
+    this.#step(axis, -blocks.reduce((sum, { size, times }) => sum + size * times, 0));
+  }
+
+  /** Walks an axis in blocks of `size`, then what is left. */
+  blocks(axis: Axis, size: number, body: (size: number) => void): void {
+    const rest = { size: axis.count % size, times: axis.count % size > 0 ? 1 : 0 };
+    this.walk(axis, [{ size, times: Math.floor(axis.count / size) }, rest], body);
+  }
+
+  nest([axis, ...inner]: readonly Axis[], body: () => void): void {
+    if (axis) this.blocks(axis, 1, () => this.nest(inner, body));
+    else body();
+  }
+
+  #step(axis: Axis, positions: number): void {
+    for (const [name, stride] of Object.entries(axis.strides)) {
+      if (stride !== 0) this.k.step(this.at[name], stride * positions);
+    }
+  }
+}
+
+export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+
+/** The lanes of each vector that `elements` contiguous elements take. */
+export function vectorLanes(elements: number, lanes: number): number[] {
+  return range(Math.ceil(elements / lanes)).map((vector) => Math.min(lanes, elements - vector * lanes));
+}

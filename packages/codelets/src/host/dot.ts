@@ -1,0 +1,58 @@
+import { type Codelet, defineCodelet } from "@tileconv/graph";
+import { Cursor, evenBlocks, range, SINGLE, strideOf, vectorLanes } from "./cursor.js";
+import { type ProductParams, productAxes, productFault, productFields } from "./products.js";
+import { storePositions, vectorStore } from "./store.js";
+
+const UNROLL = 4;
+
+/**
+ * The direct method for too few output channels to fill a vector: vectors run along the last `k` axis, and each sum
+ * ends with a reduction of its lanes. See `ProductParams`; here `vectors` counts output channels. The weights are
+ * `[g…, n, k…]`.
+ */
+export const dotCodelet: Codelet<ProductParams> = /* @__PURE__ */ defineCodelet<ProductParams>({
+  name: "DirectDot",
+  fields: productFields,
+  check: ({ params, fields }) =>
+    productFault(params, fields, (groups, depth, channels) => [...groups, channels, ...depth]),
+  kernel(k, { params, fields }) {
+    const { groupAxes, rows, vectors, store } = params;
+    const cursor = new Cursor(k, fields);
+    const { at } = cursor;
+    const { groups, outer, row, depth } = productAxes(cursor, params, fields);
+    const last = depth.at(-1);
+    const run = last && strideOf(last, "input") === 1 && strideOf(last, "weights") === 1 ? last : SINGLE;
+    const around = depth.filter((axis) => axis !== run);
+    const channel = cursor.axis({ ...storePositions(store, -1), weights: groupAxes });
+    const storeVector = vectorStore(cursor, store, fields);
+
+    const block = (height: number, width: number): void => {
+      const sums = range(height).map(() => range(width).map(() => k.variable(k.constant(0))));
+      const unrolled = (run.count > 2 * UNROLL * k.lanes ? UNROLL : 2 * UNROLL) * k.lanes;
+      cursor.nest(around, () =>
+        cursor.blocks(run, unrolled, (elems) => {
+          for (const [v, lanes] of vectorLanes(elems, k.lanes).entries()) {
+            const held = range(width).map((n) =>
+              k.load(at.weights, n * strideOf(channel, "weights") + v * k.lanes, lanes),
+            );
+            for (const r of range(height)) {
+              const x = k.load(at.input, r * strideOf(row, "input") + v * k.lanes, lanes);
+              for (const n of range(width)) k.accumulate(sums[r][n], x, held[n]);
+            }
+          }
+        }),
+      );
+      for (const r of range(height)) {
+        for (const n of range(width)) {
+          storeVector(k.reduceLanes("add", sums[r][n]), [[row, r] as const, [channel, n] as const], 1);
+        }
+      }
+    };
+
+    cursor.nest(groups, () =>
+      cursor.walk(channel, evenBlocks(channel.count, vectors), (width) =>
+        cursor.nest(outer, () => cursor.walk(row, evenBlocks(row.count, rows), (height) => block(height, width))),
+      ),
+    );
+  },
+});

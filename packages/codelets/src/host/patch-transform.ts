@@ -1,0 +1,81 @@
+import { type Codelet, defineCodelet } from "@tileconv/graph";
+import { type Matrix, winogradMatrices } from "../winograd/matrices.js";
+import { type Axis, Cursor, mergeAxes, range, strideOf } from "./cursor.js";
+import { emitLinearMap } from "./linear-map.js";
+import { type StoreParams, storeFault, storeFields, storePositions, vectorStore } from "./store.js";
+
+export interface PatchTransformParams {
+  readonly matrix: "data" | "kernel" | "inverse";
+  /** The outputs of a patch, and the taps of the kernel, down and across. */
+  readonly outputs: readonly number[];
+  readonly taps: readonly number[];
+  readonly store: StoreParams;
+}
+
+function matrices({ matrix, outputs, taps }: PatchTransformParams): Matrix[] {
+  return [0, 1].map((axis) => winogradMatrices({ outputs: outputs[axis], taps: taps[axis] })[matrix]);
+}
+
+/**
+ * Any of Winograd's three transforms, for many patches and channels:
+ *
+ *     output[p…, i, j, c] = store(Σ down[i][y] · input[p…, y, x, c] · across[j][x])
+ *
+ * The output may have fewer rows or columns than the matrices give, as at the edge of a picture. `scratch`, of shape
+ * `[i, x, some channels]`, holds a patch between the two passes; each pass streams along the channels.
+ */
+export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__ */ defineCodelet<PatchTransformParams>(
+  {
+    name: "WinogradTransform",
+    fields: ({ store }) => ({
+      input: { access: "read" },
+      scratch: { access: "write", rank: 3 },
+      ...storeFields(store),
+    }),
+    check({ params, fields }) {
+      const [down, across] = matrices(params);
+      const { input, output, scratch } = fields;
+      const [height, width, channels] = output.shape.slice(-3);
+      const needed = [...output.shape.slice(0, -3), down[0].length, across[0].length, channels];
+      if (`${input.shape}` !== `${needed}`) return `the input has shape [${input.shape}], but needs [${needed}]`;
+      if (height > down.length || width > across.length) return `a patch of ${height}×${width} outputs is too large`;
+      if (scratch.shape[0] < height || scratch.shape[1] < across[0].length || scratch.shape[2] < 1) {
+        return `the scratch has shape [${scratch.shape}], but needs at least [${height},${across[0].length},1]`;
+      }
+      return storeFault(params.store, fields);
+    },
+    kernel(k, { params, fields }) {
+      const { store } = params;
+      const cursor = new Cursor(k, fields);
+      const { at } = cursor;
+      const [down, across] = matrices(params).map((matrix, axis) => matrix.slice(0, fields.output.shape.at(axis - 3)));
+      const patches = mergeAxes(
+        range(fields.output.shape.length - 3).map((a) => cursor.axis({ ...storePositions(store, a), input: a })),
+      );
+      const inputRow = cursor.axis({ input: -3 });
+      const inputColumn = cursor.axis({ input: -2, scratch: 1 });
+      const outputRow = cursor.axis({ ...storePositions(store, -3), scratch: 0 });
+      const outputColumn = cursor.axis(storePositions(store, -2));
+      const channel = cursor.axis({ ...storePositions(store, -1), input: -1 });
+      const storeVector = vectorStore(cursor, store, fields);
+      const chunk = (axis: Axis, count: number): Axis => ({ count, strides: { ...axis.strides, scratch: 1 } });
+
+      const firstPass = (lanes: number): void => {
+        const values = down[0].map((_, y) => k.load(at.input, y * strideOf(inputRow, "input"), lanes));
+        emitLinearMap(k, down, values, (i, v) => k.store(at.scratch, i * strideOf(outputRow, "scratch"), v, lanes));
+      };
+      const secondPass = (lanes: number): void => {
+        const values = across[0].map((_, x) => k.load(at.scratch, x * strideOf(inputColumn, "scratch"), lanes));
+        emitLinearMap(k, across, values, (j, v) => storeVector(v, [[outputColumn, j]], lanes));
+      };
+
+      const [reading, writing] = [cursor.axis({ input: -1 }), cursor.axis(storePositions(store, -1))];
+      cursor.nest(patches, () =>
+        cursor.blocks(channel, fields.scratch.shape[2], (channels) => {
+          cursor.nest([inputColumn], () => cursor.blocks(chunk(reading, channels), k.lanes, firstPass));
+          cursor.nest([outputRow], () => cursor.blocks(chunk(writing, channels), k.lanes, secondPass));
+        }),
+      );
+    },
+  },
+);

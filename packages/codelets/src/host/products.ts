@@ -1,0 +1,62 @@
+import type { FieldShape, FieldSpec } from "@tileconv/graph";
+import { rowsCycles } from "./block-cost.js";
+import { type Axis, type Cursor, mergeAxes, range, SINGLE } from "./cursor.js";
+import { type StoreParams, storeFault, storeFields, storePositions } from "./store.js";
+
+/**
+ * The contract that the host's sums of products share:
+ *
+ *     output[g…, m…, n] = store(Σ input[g…, m…, k…] · weight(g…, n, k…))
+ *
+ * The input may have any strides, so a view of windows makes this a convolution of any rank, stride and dilation.
+ */
+export interface ProductParams {
+  /** How many axes `g…` there are. */
+  readonly groupAxes: number;
+  /** A block of sums in registers is at most `rows` positions along one `m` axis, by `vectors` vectors. */
+  readonly rows: number;
+  readonly vectors: number;
+  readonly store: StoreParams;
+}
+
+export function productFields({ store }: Pick<ProductParams, "store">): Record<string, FieldSpec> {
+  return { input: { access: "read", layout: "any" }, weights: { access: "read" }, ...storeFields(store) };
+}
+
+/** Checks the fields, given the shape that the weights need for the `g…`, `k…` and `n` that the others have. */
+export function productFault(
+  { groupAxes, store }: ProductParams,
+  fields: Readonly<Record<string, FieldShape>>,
+  weightsShape: (groups: number[], depth: number[], channels: number) => number[],
+): string | undefined {
+  const { input, weights, output } = fields;
+  const leading = output.shape.slice(0, -1);
+  if (`${input.shape.slice(0, leading.length)}` !== `${leading}`) {
+    return `the input has shape [${input.shape}], but must begin with the output's [${leading}]`;
+  }
+  const needed = weightsShape(leading.slice(0, groupAxes), input.shape.slice(leading.length), output.shape.at(-1) ?? 1);
+  if (`${weights.shape}` !== `${needed}`) return `the weights have shape [${weights.shape}], but need [${needed}]`;
+  return storeFault(store, fields);
+}
+
+/** The axes of a product, merged where strides allow. The weights' `k…` follow their `g…` and one other axis. */
+export function productAxes(
+  cursor: Cursor,
+  { groupAxes, rows, vectors, store }: ProductParams,
+  fields: Readonly<Record<string, FieldShape>>,
+): { groups: Axis[]; outer: Axis[]; row: Axis; depth: Axis[] } {
+  const leading = fields.output.shape.length - 1;
+  const groups = range(groupAxes).map((a) => cursor.axis({ ...storePositions(store, a), input: a, weights: a }));
+  const positions = mergeAxes(
+    range(leading)
+      .slice(groupAxes)
+      .map((a) => cursor.axis({ ...storePositions(store, a), input: a })),
+  );
+  const depth = range(fields.input.shape.length - leading).map((a) =>
+    cursor.axis({ input: leading + a, weights: groupAxes + 1 + a }),
+  );
+  // Blocks run along the innermost axis, whose windows share cache lines, unless another fills them much better.
+  const cost = (axis: Axis): number => rowsCycles({ count: axis.count, rows, vectors, depth: 64 }) / axis.count;
+  const row = positions.reduceRight((a, b) => (cost(b) < 0.95 * cost(a) ? b : a), positions.at(-1) ?? SINGLE);
+  return { groups: mergeAxes(groups), outer: positions.filter((axis) => axis !== row), row, depth: mergeAxes(depth) };
+}

@@ -1,0 +1,54 @@
+import type { FieldLayout, FieldShape, FieldSpec } from "@tileconv/graph";
+import type { Vector } from "@tileconv/jit";
+import { emitExpression } from "../expression/emit.js";
+import type { Expression } from "../expression/expression.js";
+import { roundTo } from "../rounding.js";
+import { type Axis, type Cursor, range, strideOf } from "./cursor.js";
+
+/** What happens to each sum on its way to the field "output". Operand 0 is the sum, and operand n the field `operand<n>`. */
+export interface StoreParams {
+  readonly expression: Expression;
+  readonly operands: number;
+}
+
+const operandNames = ({ operands }: StoreParams): string[] => range(operands).map((i) => `operand${i + 1}`);
+
+export function storeFields(store: StoreParams): Record<string, FieldSpec> {
+  const operands = operandNames(store).map((name) => [name, { access: "read", layout: "any" }]);
+  return { output: { access: "write", layout: "rows" }, ...Object.fromEntries(operands) };
+}
+
+export function storeFault(store: StoreParams, fields: Readonly<Record<string, FieldShape>>): string | undefined {
+  const odd = operandNames(store).find((name) => `${fields[name].shape}` !== `${fields.output.shape}`);
+  return odd && `${odd} has shape [${fields[odd].shape}], but needs the output's [${fields.output.shape}]`;
+}
+
+/** The same axis of the output and of every operand, as `Cursor.axis` takes it. */
+export function storePositions(store: StoreParams, position: number): Record<string, number> {
+  return Object.fromEntries(["output", ...operandNames(store)].map((name) => [name, position]));
+}
+
+/** Finishes a vector of sums that runs along the channels, and stores it `steps` away from the cursor. */
+export type StoreVector = (sum: Vector, steps: readonly (readonly [Axis, number])[], lanes: number) => void;
+
+export function vectorStore(
+  cursor: Cursor,
+  store: StoreParams,
+  fields: Readonly<Record<string, FieldLayout>>,
+): StoreVector {
+  const { k, at } = cursor;
+  for (const name of operandNames(store)) {
+    const stride = fields[name].strides.at(-1);
+    if (stride !== 0 && stride !== 1) throw new Error(`${name} has channel stride ${stride}, but needs 0 or 1`);
+  }
+  return (sum, steps, lanes) => {
+    const offset = (name: string): number => steps.reduce((all, [axis, by]) => all + strideOf(axis, name) * by, 0);
+    const value = emitExpression(k, store.expression, (index) => {
+      if (index === 0) return sum;
+      const name = `operand${index}`;
+      const repeated = fields[name].strides.at(-1) === 0;
+      return repeated ? k.broadcast(at[name], offset(name)) : k.load(at[name], offset(name), lanes);
+    });
+    k.store(at.output, offset("output"), roundTo(k, value, fields.output.type, fields.output.quarter), lanes);
+  };
+}

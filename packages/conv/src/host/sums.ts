@@ -1,0 +1,152 @@
+import { type Program, sequence, type Tensor } from "@tileconv/graph";
+import { type HostDimension, type HostPhase, type HostPlan, type HostSplits, patchOf } from "@tileconv/planner";
+import { hostWinogradBlock } from "@tileconv/winograd";
+import {
+  type Block,
+  blockShape,
+  type Destination,
+  depthwiseBlock,
+  directBlock,
+  emptySums,
+  mapStored,
+} from "./blocks.js";
+import { type Cut, inSteps, take, tileCuts, type WorkAxis } from "./cuts.js";
+import { type Builder, pick } from "./operands.js";
+import { packWeights } from "./weights.js";
+
+/** A layer with its operands in place. Depthwise layers come as one group of many channels. */
+export interface Layer extends Destination {
+  readonly plan: HostPlan;
+  readonly dimensions: readonly HostDimension[];
+  /** `[groups, batch, field…, inChannels]`, with its border. */
+  readonly input: Tensor;
+  /** `[groups, taps…, inChannels, outChannels]` */
+  readonly weights: Tensor;
+}
+
+/** The work of a phase has the axes `[groups, outChannels, batch, field…]`, in the order of its loops. */
+function inLoopOrder(splits: HostSplits, { method }: HostPlan): number[] {
+  const channels = method === "depthwise" ? [1, splits.groups] : [splits.groups, splits.outChannels];
+  return [...channels, splits.batch, ...splits.field];
+}
+
+function workAxes(output: Tensor, plan: HostPlan, patch: readonly number[]): WorkAxis[] {
+  const [groups, ...positions] = output.shape.slice(0, -1);
+  const grains = [1, plan.block.channels, 1, ...patch];
+  return [groups, output.shape[output.rank - 1], ...positions].map((size, a) => ({ size, grain: grains[a] }));
+}
+
+/** Cuts a tensor shaped like the output. */
+function cutOutput(tensor: Tensor, axes: readonly WorkAxis[], cuts: readonly Cut[]): Tensor {
+  const axisOf = (a: number): number => (a === 0 ? 0 : a === 1 ? tensor.rank - 1 : a - 1);
+  return cuts.reduce((view, cut, a) => take(view, axisOf(a), cut, axes[a].grain), tensor);
+}
+
+function cutWindows(
+  windows: Tensor,
+  { method, block }: HostPlan,
+  [groups, channels, ...positions]: readonly Cut[],
+): Tensor {
+  const placed = [groups, ...positions].reduce((view, cut, axis) => take(view, axis, cut), windows);
+  return method === "depthwise" ? take(placed, placed.rank - 1, channels, block.channels) : placed;
+}
+
+function cutPackedWeights(
+  packed: Tensor,
+  plan: HostPlan,
+  [groups, channels]: readonly Cut[],
+  winograd: boolean,
+): Tensor {
+  if (plan.method === "depthwise") return take(packed, packed.rank - 1, channels, plan.block.channels);
+  const first = winograd ? 2 : 0;
+  const grain = plan.vectorsAlong === "inChannels" ? plan.block.channels : 1;
+  return take(take(packed, first, groups), first + 1, channels, grain);
+}
+
+/** The inputs of each patch, or of each output: `[groups, batch, patches…, points…, inChannels]`. */
+function windowsOf({ input, dimensions }: Layer, phases: readonly HostPhase[], patch: readonly number[]): Tensor {
+  let view = input;
+  for (const [d, { outputs, taps, inputFirst, inputStride, inputDilation }] of phases.entries()) {
+    const [size, step] = [patch[d] + taps.count - 1, patch[d] * inputStride];
+    const first = dimensions[d].border.lower + inputFirst;
+    const length = (Math.ceil(outputs.count / patch[d]) - 1) * step + (size - 1) * inputDilation + 1;
+    const windows = view.slice(2 + d, first, first + length).windows(2 + d, { size, step, dilation: inputDilation });
+    view = windows.moveAxis(3 + d, windows.rank - 2);
+  }
+  return view;
+}
+
+/** Builds the sums of a layer, phase by phase, thread by thread and step by step. */
+class SumBuilder {
+  readonly #builder: Builder;
+  readonly #layer: Layer;
+  readonly #packed = new Map<string, Tensor>();
+
+  constructor(builder: Builder, layer: Layer) {
+    this.#builder = builder;
+    this.#layer = layer;
+  }
+
+  phase(phases: readonly HostPhase[]): Program {
+    const layer = this.#layer;
+    const { plan, store } = layer;
+    const stored = mapStored(layer, (tensor) =>
+      phases.reduce((view, { outputs }, d) => pick(view, 2 + d, outputs), tensor),
+    );
+    const empty = layer.weights.elements === 0 || phases.some(({ taps }) => taps.count === 0);
+    const patch = phases.map((phase, d) => (empty ? 1 : patchOf(phase, plan.patch[d])));
+    const winograd = patch.some((size) => size > 1);
+    const axes = workAxes(stored.output, plan, patch);
+    const windows = empty ? undefined : windowsOf(layer, phases, patch);
+    const tiles = tileCuts(axes, inLoopOrder(plan.partition, plan)).map((part, tile) => {
+      const mine = { store, stored: mapStored({ stored, store }, (tensor) => cutOutput(tensor, axes, part)) };
+      if (!windows) return emptySums(this.#builder, tile, mine);
+      const myWindows = cutWindows(windows, plan, part);
+      const weights = this.#weights(phases, part, winograd ? patch : undefined);
+      return inSteps(workAxes(mine.stored.output, plan, patch), inLoopOrder(plan.serial, plan), (cuts) => {
+        const block = {
+          tile,
+          store,
+          windows: cutWindows(myWindows, plan, cuts),
+          weights: cutPackedWeights(weights, plan, cuts, winograd),
+          stored: mapStored(mine, (tensor) => cutOutput(tensor, axes, cuts)),
+        };
+        return winograd ? this.#winograd(block, phases, patch) : this.#plain(block);
+      });
+    });
+    return sequence(tiles);
+  }
+
+  #winograd(block: Block, phases: readonly HostPhase[], patch: readonly number[]): Program {
+    const { graph, name } = this.#builder;
+    const taps = phases.map((phase) => phase.taps.count);
+    return hostWinogradBlock(graph, { ...block, ...blockShape(this.#builder, this.#layer.plan), name, patch, taps });
+  }
+
+  #plain(block: Block): Program {
+    const { plan } = this.#layer;
+    return (plan.method === "depthwise" ? depthwiseBlock : directBlock)(this.#builder, plan, block);
+  }
+
+  /** Each thread's channels are packed apart, so that it reads its weights from end to end. */
+  #weights(phases: readonly HostPhase[], [groups, channels]: readonly Cut[], patch: number[] | undefined): Tensor {
+    const { weights, plan } = this.#layer;
+    const key = JSON.stringify([phases.map(({ taps }) => taps), groups, channels, patch]);
+    let packed = this.#packed.get(key);
+    if (!packed) {
+      const used = phases.reduce((view, { taps }, d) => pick(view, 1 + d, taps), take(weights, 0, groups));
+      packed = packWeights(this.#builder, take(used, used.rank - 1, channels, plan.block.channels), plan, patch);
+      this.#packed.set(key, packed);
+    }
+    return packed;
+  }
+}
+
+export function addSums(builder: Builder, layer: Layer): Program {
+  const combinations = layer.dimensions.reduce<HostPhase[][]>(
+    (all, { phases }) => all.flatMap((outer) => phases.map((phase) => [...outer, phase])),
+    [[]],
+  );
+  const sums = new SumBuilder(builder, layer);
+  return sequence(combinations.map((phases) => sums.phase(phases)));
+}

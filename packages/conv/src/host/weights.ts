@@ -1,0 +1,43 @@
+import { copy, type Program, sequence, type Tensor } from "@tileconv/graph";
+import type { HostPlan } from "@tileconv/planner";
+import { hostWinogradWeights } from "@tileconv/winograd";
+import type { Builder } from "./operands.js";
+
+/** `[groups, taps…, inChannels, outChannels]` in the order that the plan's kernel reads. */
+function inOrderOfUse(weights: Tensor, { vectorsAlong, block }: HostPlan): Tensor {
+  const last = weights.rank - 1;
+  if (vectorsAlong === "groups") return weights.index(0, 0).index(last - 2, 0);
+  if (vectorsAlong === "inChannels") return weights.moveAxis(last, 1);
+  const panels = Math.ceil(weights.shape[last] / block.channels);
+  return weights
+    .pad(last, 0, panels * block.channels - weights.shape[last])
+    .unflatten(last, [panels, block.channels])
+    .moveAxis(last, 1);
+}
+
+/** Packs, and for Winograd transforms, `[groups, taps…, inChannels, outChannels]`: once and for all if it is constant. */
+export function packWeights(
+  { graph, name, before }: Builder,
+  weights: Tensor,
+  plan: HostPlan,
+  patch?: number[],
+): Tensor {
+  const constant = weights.isConstant;
+  const schedule = (program: Program): void => {
+    if (constant) graph.addSetup(program);
+    else before.push(program);
+  };
+  const from = inOrderOfUse(weights, plan);
+  const { shape, type, quarter } = from;
+  const lifetime = constant && !patch ? "constant" : "temporary";
+  const packed = graph.addVariable({ name: `${name}/packed weights`, shape, type, quarter, lifetime });
+  const packing = copy({ name: `${name}/pack weights`, from, to: packed });
+  if (!patch) {
+    schedule(packing);
+    return packed;
+  }
+  const taps = weights.shape.slice(1, 3);
+  const { transformed, program } = hostWinogradWeights(graph, { name, packed, constant, patch, taps });
+  schedule(sequence([packing, program]));
+  return transformed;
+}

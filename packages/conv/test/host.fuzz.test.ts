@@ -1,0 +1,59 @@
+import { availableBackends } from "@tileconv/jit";
+import { rankHostPlans, resolveParams } from "@tileconv/planner";
+import fc from "fast-check";
+import { test } from "vitest";
+import { convParams } from "../../../test/support/conv-arbitraries.js";
+import { randomIntegers } from "../../../test/support/data.js";
+import { fuzzSettings, fuzzTimeout } from "../../../test/support/fuzz.js";
+import { expectMatchesReference } from "./host-support.js";
+
+const layers = fc.oneof(
+  convParams({ zeroSizes: true }),
+  convParams({ minDims: 1, maxDims: 2, maxField: 17, maxKernel: 5, maxChannels: 37, maxGroups: 2, maxBatch: 2 }),
+  convParams({ maxDims: 2, maxField: 12, maxKernel: 7, maxChannels: 1, maxGroups: 40 }),
+);
+
+/** Any of the plans that the search considers, with other splits than it would choose. */
+function scrambled(plan, numbers) {
+  const next = () => numbers.pop() ?? 1;
+  const splits = () => ({ groups: next(), batch: next(), field: plan.patch.map(next), outChannels: next() });
+  const terms = plan.method === "direct" ? next : () => 1;
+  const serial = { ...splits(), inChannels: terms(), kernel: plan.patch.map(terms) };
+  const partition = splits();
+  const threads = [partition.groups, partition.batch, ...partition.field, partition.outChannels].reduce(
+    (a, b) => a * b,
+  );
+  return { ...plan, serial, partition: threads <= 6 ? partition : plan.partition };
+}
+
+test("any pass of any convolution, under any plan, gives the reference's answer", {
+  timeout: fuzzTimeout,
+}, async () => {
+  const choices = fc.record({
+    pass: fc.constantFrom("forward", "forward", "inputGradient", "weightGradient"),
+    backend: fc.constantFrom(...availableBackends()),
+    constant: fc.boolean(),
+  });
+  const numbers = fc.array(fc.constantFrom(1, 1, 1, 2, 3), { minLength: 20, maxLength: 20 });
+  const property = fc.asyncProperty(
+    layers,
+    choices,
+    fc.nat(),
+    numbers,
+    async (params, { constant, ...options }, pick, splits) => {
+      const plans = rankHostPlans(resolveParams(params), { ...options, threads: 1 });
+      const plan = scrambled(plans[pick % plans.length], [...splits]);
+      // A lone sum that cancels to nearly nothing has no relative accuracy, so the operands are positive.
+      const values = (shape, seed) => randomIntegers(shape, seed, 4).map((value) => value + 5);
+      await expectMatchesReference(params, {
+        ...options,
+        constant,
+        values,
+        threads: 6,
+        plan,
+        guardWords: pick % 3 > 0,
+      });
+    },
+  );
+  await fc.assert(property, fuzzSettings(400));
+});

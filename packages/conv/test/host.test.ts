@@ -1,0 +1,99 @@
+import { compileConv, relativeError, tuneConv } from "@tileconv/conv";
+import { availableBackends } from "@tileconv/jit";
+import { parsePlan, planConv, rankHostPlans, resolveParams } from "@tileconv/planner";
+import { describe, expect, test } from "vitest";
+import { convCases, dataDir, randomFloats } from "../../../test/support/data.js";
+import { testHostKernels } from "./host-kernels.js";
+import { expectMatchesReference, padded } from "./host-support.js";
+
+const backends = availableBackends();
+const layer = { inChannels: 19, outChannels: 21, inputShape: [13, 15], kernelShape: [3, 3], input: padded([1, 1]) };
+
+describe.each(backends.flatMap((backend) => [1, 2].map((threads) => ({ backend, threads }))))(
+  "$backend on $threads threads",
+  testHostKernels,
+);
+
+test.each(["direct", "winograd"])("the back ends agree on %s within rounding", async (method) => {
+  const results = [];
+  for (const backend of backends)
+    results.push(await expectMatchesReference(layer, { backend, constraints: { method } }));
+  for (const { data } of results)
+    expect(relativeError(data, results[0].data)).toBeLessThan(method === "direct" ? 2e-6 : 5e-5);
+});
+
+test("every patch that the planner may choose keeps the promised accuracy on long sums", async () => {
+  for (const [inChannels, taps] of [
+    [32, 3],
+    [128, 3],
+    [400, 3],
+    [1111, 3],
+    [400, 5],
+    [204, 7],
+  ]) {
+    const params = { inChannels, outChannels: 16, inputShape: [29 + taps, 29 + taps], kernelShape: [taps, taps] };
+    const plans = rankHostPlans(resolveParams(params), { threads: 1 }).filter((plan) => plan.method === "winograd");
+    const area = (plan) => plan.patch[0] * plan.patch[1];
+    if (plans.length > 0)
+      await expectMatchesReference(params, { plan: plans.reduce((a, b) => (area(b) > area(a) ? b : a)) });
+    else expect(taps).toBeGreaterThan(3);
+  }
+});
+
+test("a sum of 100,000 positive terms keeps its accuracy", async () => {
+  const values = (shape, seed) => randomFloats(shape, seed).map(Math.abs);
+  await expectMatchesReference({ inChannels: 100_000, outChannels: 16, inputShape: [], kernelShape: [] }, { values });
+});
+
+test("the planner suits the method to the layer", () => {
+  const wide = { ...layer, inChannels: 64, outChannels: 64, inputShape: [56, 56] };
+  expect(planConv(wide).method).toBe("winograd");
+  expect(planConv({ ...wide, output: { stride: [2, 2] } }).method).toBe("direct");
+  expect(planConv({ ...wide, inChannels: 1, outChannels: 1, groups: 64 }).method).toBe("depthwise");
+  expect(planConv(wide, { threads: 64 }).tilesUsed).toBeGreaterThan(16);
+  expect(() => planConv(wide, { constraints: { method: "amp" } })).toThrow("the host has direct, depthwise, winograd");
+});
+
+test("channels-last operands give the same numbers", async () => {
+  const turn = (data, rows) => data.map((_, i) => data[(i % rows) * (data.length / rows) + Math.floor(i / rows)]);
+  const [input, weights] = [randomFloats([19, 13, 15], 1), randomFloats([21, 19, 3, 3], 2)];
+  using first = await compileConv(layer, { weights });
+  using last = await compileConv(layer, { weights, layout: "channels-last" });
+  const result = await last.run({ input: turn(input, 19) });
+  expect(result.shape).toEqual([1, 13, 15, 21]);
+  expect(result.data).toEqual(turn((await first.run({ input })).data, 21));
+});
+
+test("half operands and results are rounded", async () => {
+  const params = { inputType: "half", inChannels: 2, outChannels: 1, inputShape: [1], kernelShape: [1] };
+  using conv = await compileConv(params, { weights: Float32Array.of(1, 1) });
+  expect((await conv.run({ input: Float32Array.of(2049, 3) })).data[0]).toBe(2052);
+});
+
+test("a tuned plan can be saved and pinned", async () => {
+  const tuned = await tuneConv(layer, { candidates: 3 });
+  expect(tuned.find(({ rank }) => rank === 0)?.plan).toEqual(planConv(layer));
+  const { plan } = await expectMatchesReference(layer, { plan: parsePlan(JSON.parse(JSON.stringify(tuned[0].plan))) });
+  expect(plan).toEqual(tuned[0].plan);
+});
+
+test("bad operands say what was found and what would do", async () => {
+  const weights = randomFloats([21, 19, 3, 3], 2);
+  await expect(compileConv(layer, { weights: weights.subarray(1) })).rejects.toThrow(
+    '"weights" has 3590 values, but its shape [21,19,3,3] needs 3591',
+  );
+  await expect(compileConv({ ...layer, batchSize: 1e6 })).rejects.toThrow("the limit is 4 GiB");
+  using conv = await compileConv(layer, { weights });
+  await expect(conv.run({})).rejects.toThrow('input "input" is missing');
+  await expect(conv.run({ input: new Float32Array(3) })).rejects.toThrow("has 3 values");
+  await expect(conv.run({ input: [1] })).rejects.toThrow("is Array, but must be a Float32Array");
+});
+
+describe.skipIf(!dataDir)("PopLibs' test shapes, in float", () => {
+  test.each(["forward", "inputGradient", "weightGradient"])("%s", async (pass) => {
+    for (const [i, { params }] of convCases().entries()) {
+      const { inputType, outputType, ...shape } = params;
+      await expectMatchesReference(shape, { pass, backend: backends[i % backends.length] });
+    }
+  });
+});

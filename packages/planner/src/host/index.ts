@@ -1,0 +1,124 @@
+import { detectHost } from "@tileconv/jit";
+import { resolveTarget } from "@tileconv/target";
+import { inputGradientParams, weightGradientParams } from "../algebra/gradients.js";
+import { cached } from "../cache.js";
+import { product } from "../integers.js";
+import { type ConvOptions, type FullConvOptions, type Pass, resolveOptions } from "../options.js";
+import { type FullConvParams, layerLabel } from "../params.js";
+import { parseOrThrow } from "../schema.js";
+import { costHostSchedule } from "./cost.js";
+import { kernelChoices, patchFault } from "./kernels.js";
+import { hostDimensions } from "./phases.js";
+import { type HostPlan, type HostSchedule, hostPlanSchema } from "./plan.js";
+import { partitions, serialSplits } from "./splits.js";
+import { type HostProblem, type Workload, workloadOf } from "./workload.js";
+
+/** What the graph knows and the options do not say. */
+export interface HostContext {
+  /** Whether the weights are packed once and for all. The default is that they are, except in a weight gradient. */
+  readonly constantWeights?: boolean;
+}
+
+const METHODS = ["direct", "depthwise", "winograd"];
+
+/** The convolution that the host computes for a pass. The forward one is left as written, so its padding stays whole. */
+export function hostPassParams(forward: FullConvParams, pass: Pass): FullConvParams {
+  if (pass === "forward") return forward;
+  return pass === "inputGradient" ? inputGradientParams(forward) : weightGradientParams(forward);
+}
+
+function problemOf(forward: FullConvParams, options: FullConvOptions, context: HostContext): HostProblem {
+  const target = resolveTarget(options, detectHost(options.backend));
+  if (target.kind !== "host")
+    throw new TypeError(`${layerLabel(forward)}: ${target.name} is a chip, and this needs the host`);
+  const constantWeights = context.constantWeights ?? options.pass !== "weightGradient";
+  return { params: hostPassParams(forward, options.pass), target, constantWeights };
+}
+
+function planOf(problem: HostProblem, work: Workload, schedule: HostSchedule): HostPlan {
+  const { method, vectorsAlong, block, patch, partition, serial } = schedule;
+  const tilesUsed = product([partition.groups, partition.batch, ...partition.field, partition.outChannels]);
+  const cost = costHostSchedule(problem, work, schedule);
+  return { formatVersion: 1, kind: "host", method, vectorsAlong, block, patch, partition, serial, tilesUsed, cost };
+}
+
+function scheduleFault({ params, target }: HostProblem, plan: HostPlan): string | undefined {
+  const { method, vectorsAlong, patch, partition, serial } = plan;
+  const rank = hostDimensions(params).length;
+  if ([patch, partition.field, serial.field, serial.kernel].some((list) => list.length !== rank)) {
+    return `its lists must have ${rank} entries, one for each dimension`;
+  }
+  const threads = product([partition.groups, partition.batch, ...partition.field, partition.outChannels]);
+  if (threads > target.tiles)
+    return `it uses ${threads} threads, but there are ${target.tiles}: set threads or plan again`;
+  const along = { direct: ["outChannels", "inChannels"], depthwise: ["groups"], winograd: ["outChannels"] }[method];
+  if (!along.includes(vectorsAlong)) return `the ${method} method has vectors along ${along.join(" or ")}`;
+  if (method !== "direct" && serial.inChannels * product(serial.kernel) > 1)
+    return "only the direct method splits a sum";
+  if (method === "winograd") return patchFault(params, patch);
+  if (product(patch) > 1) return "only Winograd has patches";
+  return method === "depthwise" && params.inChannels !== 1
+    ? "the depthwise method needs one input channel a group"
+    : undefined;
+}
+
+function pinned(problem: HostProblem, given: unknown): HostPlan {
+  const label = layerLabel(problem.params);
+  const plan = parseOrThrow(hostPlanSchema(), given, `${label}: plan`);
+  const fault = scheduleFault(problem, plan);
+  if (fault) throw new RangeError(`${label}: the plan does not suit it: ${fault}`);
+  return planOf(problem, workloadOf(problem.params, plan), plan);
+}
+
+function constraintFault({ params }: HostProblem, { constraints }: FullConvOptions): string | undefined {
+  const { method, serialSplit, ...others } = constraints;
+  const [other] = Object.entries(others).filter(([, value]) => value !== undefined);
+  if (other) return `constraints.${other[0]} is for chips: the host takes method and serialSplit`;
+  if (method === undefined || method === "direct") return undefined;
+  if (!METHODS.includes(method)) return `constraints.method is "${method}", but the host has ${METHODS.join(", ")}`;
+  if ((serialSplit?.inChannels ?? 1) > 1) return `only the direct method splits the input channels, not ${method}`;
+  if (method === "winograd") return patchFault(params, [1, 1]);
+  return params.inChannels === 1
+    ? undefined
+    : `the depthwise method needs 1 input channel a group, not ${params.inChannels}`;
+}
+
+function search(problem: HostProblem, options: FullConvOptions): HostPlan[] {
+  const fault = constraintFault(problem, options);
+  if (fault) throw new RangeError(`${layerLabel(problem.params)}: ${fault}`);
+  const { serialSplit } = options.constraints;
+  const method = (serialSplit?.inChannels ?? 1) > 1 ? "direct" : options.constraints.method;
+  const plans: HostPlan[] = [];
+  const workloads = new Map<string, Workload>();
+  for (const choice of kernelChoices(problem, method)) {
+    const key = `${choice.method} ${choice.patch}`;
+    const work = workloads.get(key) ?? workloadOf(problem.params, choice);
+    workloads.set(key, work);
+    for (const partition of partitions(work, choice, problem.target.tiles)) {
+      for (const serial of serialSplits(problem, work, { ...choice, partition }, serialSplit)) {
+        plans.push(planOf(problem, work, { ...choice, partition, serial }));
+      }
+    }
+  }
+  return plans.sort((a, b) => a.cost.cycles - b.cost.cycles);
+}
+
+/** Every plan that the host's search considers, cheapest first. `params` are the forward ones. */
+export function rankHostPlans(
+  params: FullConvParams,
+  options: ConvOptions = {},
+  context: HostContext = {},
+): HostPlan[] {
+  const full = resolveOptions(options);
+  const problem = problemOf(params, full, context);
+  return full.plan ? [pinned(problem, full.plan)] : search(problem, full);
+}
+
+/** The cheapest plan for the host, or the pinned one once it is checked. `params` are the forward ones. */
+export function planHostConv(params: FullConvParams, options: ConvOptions = {}, context: HostContext = {}): HostPlan {
+  const full = resolveOptions(options);
+  const problem = problemOf(params, full, context);
+  if (full.plan) return pinned(problem, full.plan);
+  const kind = problem.constantWeights ? "host" : "host, changing weights";
+  return cached({ kind, ...problem, options: full }, () => search(problem, full)[0]);
+}

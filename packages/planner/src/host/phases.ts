@@ -1,0 +1,146 @@
+import {
+  type Dimension,
+  dimensionsOf,
+  keptSize,
+  type OperandAxis,
+  plainDimension,
+  sampledSize,
+} from "../algebra/dimension.js";
+import { ceilDiv, gcd, indices } from "../integers.js";
+import type { FullConvParams } from "../params.js";
+
+/** Evenly spaced positions. */
+export interface Progression {
+  readonly first: number;
+  readonly step: number;
+  readonly count: number;
+}
+
+/**
+ * Outputs along one dimension that meet the same taps: output `t` is the sum over `u` of tap `u` times input
+ * `inputFirst + t·inputStride + u·inputDilation`. Operands are counted after truncation and flipping, and an input
+ * outside them is zero. Input dilation makes several phases, so its inserted zeros are never multiplied.
+ */
+export interface HostPhase {
+  readonly outputs: Progression;
+  readonly taps: Progression;
+  readonly inputFirst: number;
+  readonly inputStride: number;
+  readonly inputDilation: number;
+}
+
+/** One field dimension as the host computes it. */
+export interface HostDimension {
+  /** They cover every output once. */
+  readonly phases: readonly HostPhase[];
+  /** The zeros that the phases read before and after the kept input. */
+  readonly border: { readonly lower: number; readonly upper: number };
+}
+
+const leadingZeros = (axis: OperandAxis): number => (axis.flip ? axis.paddingUpper : axis.paddingLower);
+
+function zeroPhase(outputs: Progression): HostPhase {
+  return { outputs, taps: { first: 0, step: 1, count: 0 }, inputFirst: 0, inputStride: 1, inputDilation: 1 };
+}
+
+/** Drops the taps at either end that meet only padding. */
+function trimmed(phase: HostPhase, inputs: number): HostPhase {
+  const { outputs, taps, inputFirst, inputStride, inputDilation } = phase;
+  const begin = Math.max(0, ceilDiv(-inputFirst - (outputs.count - 1) * inputStride, inputDilation));
+  const end = Math.min(taps.count, ceilDiv(inputs - inputFirst, inputDilation));
+  if (end <= begin || inputs === 0) return zeroPhase(outputs);
+  return {
+    ...phase,
+    taps: { first: taps.first + begin * taps.step, step: taps.step, count: end - begin },
+    inputFirst: inputFirst + begin * inputDilation,
+  };
+}
+
+/** Outputs at either end whose whole window lies in padding need no border to be read from. */
+function withZeroEnds(phase: HostPhase, inputs: number): HostPhase[] {
+  const { outputs, taps, inputFirst, inputStride, inputDilation } = phase;
+  const begin = Math.max(0, ceilDiv(-inputFirst - (taps.count - 1) * inputDilation, inputStride));
+  const end = Math.min(outputs.count, ceilDiv(inputs - inputFirst, inputStride));
+  if (taps.count === 0 || end <= begin) return [zeroPhase(outputs)];
+  const part = (from: number, to: number): Progression => ({
+    first: outputs.first + from * outputs.step,
+    step: outputs.step,
+    count: to - from,
+  });
+  const live = { ...phase, outputs: part(begin, end), inputFirst: inputFirst + begin * inputStride };
+  return [zeroPhase(part(0, begin)), live, zeroPhase(part(end, outputs.count))];
+}
+
+function phasesOf(dimension: Dimension): HostPhase[] {
+  const { input, kernel, output } = dimension;
+  const sampled = sampledSize(dimension);
+  const period = input.dilation / gcd(input.dilation, output.stride);
+  const tapStep = input.dilation / gcd(input.dilation, kernel.dilation);
+  const shift = output.truncationLower + leadingZeros(kernel) - leadingZeros(input);
+  const candidates = indices(Math.min(tapStep, keptSize(kernel)));
+  const computed = indices(Math.min(period, sampled)).flatMap((phase) => {
+    const outputs = { first: output.paddingLower + phase, step: period, count: ceilDiv(sampled - phase, period) };
+    const position = (tap: number): number => shift + phase * output.stride + tap * kernel.dilation;
+    const first = candidates.find((tap) => position(tap) % input.dilation === 0);
+    if (first === undefined) return [zeroPhase(outputs)];
+    const whole = {
+      outputs,
+      taps: { first, step: tapStep, count: ceilDiv(keptSize(kernel) - first, tapStep) },
+      inputFirst: position(first) / input.dilation,
+      inputStride: (period * output.stride) / input.dilation,
+      inputDilation: (tapStep * kernel.dilation) / input.dilation,
+    };
+    return withZeroEnds(trimmed(whole, keptSize(input)), keptSize(input));
+  });
+  const padding = (first: number, count: number): HostPhase => zeroPhase({ first, step: 1, count });
+  const all = [
+    padding(0, output.paddingLower),
+    ...computed,
+    padding(output.paddingLower + sampled, output.paddingUpper),
+  ];
+  return all.filter((phase) => phase.outputs.count > 0);
+}
+
+/** Whether neighbouring outputs can share a patch: their windows must fall on one grid. */
+export function takesPatches({ taps, inputStride, inputDilation }: HostPhase): boolean {
+  return taps.count > 1 && inputDilation % inputStride === 0;
+}
+
+/** The outputs in each patch of a phase, where the plan asks for `patch`. */
+export function patchOf(phase: HostPhase, patch: number): number {
+  return takesPatches(phase) ? Math.min(patch, phase.outputs.count) : 1;
+}
+
+/** A dilated kernel is an undilated one on each of several interleaved grids. */
+function undilated(phase: HostPhase): HostPhase[] {
+  const { outputs, inputFirst, inputStride, inputDilation } = phase;
+  const grids = takesPatches(phase) ? inputDilation / inputStride : 1;
+  return indices(Math.min(grids, outputs.count)).map((grid) => ({
+    ...phase,
+    outputs: {
+      first: outputs.first + grid * outputs.step,
+      step: outputs.step * grids,
+      count: ceilDiv(outputs.count - grid, grids),
+    },
+    inputFirst: inputFirst + grid * inputStride,
+    inputStride: inputStride * grids,
+  }));
+}
+
+/** The field, with size-1 dimensions in front to make at least two, as phases for patches of the given sizes. */
+export function hostDimensions(params: FullConvParams, patch: readonly number[] = []): HostDimension[] {
+  const own = dimensionsOf(params);
+  const dimensions = [...indices(Math.max(0, 2 - own.length)).map(() => plainDimension(1)), ...own];
+  return dimensions.map((dimension, d) => {
+    const phases = (patch[d] ?? 1) > 1 ? phasesOf(dimension).flatMap(undilated) : phasesOf(dimension);
+    let [lower, upper] = [0, 0];
+    for (const phase of phases.filter(({ taps }) => taps.count > 0)) {
+      const size = patchOf(phase, patch[d] ?? 1);
+      const lastOutput = ceilDiv(phase.outputs.count, size) * size - 1;
+      const last = phase.inputFirst + lastOutput * phase.inputStride + (phase.taps.count - 1) * phase.inputDilation;
+      lower = Math.max(lower, -phase.inputFirst);
+      upper = Math.max(upper, last + 1 - keptSize(dimension.input));
+    }
+    return { phases, border: { lower, upper } };
+  });
+}

@@ -1,0 +1,73 @@
+import { MAX_WINOGRAD_POINTS } from "@tileconv/codelets";
+import { MAX_THREADS } from "@tileconv/target";
+import * as v from "valibot";
+import { record, wholeNumber } from "../schema.js";
+
+/** Parts of the output. The field has an entry per dimension, after size-1 dimensions bring it up to two. */
+export interface HostSplits {
+  readonly groups: number;
+  readonly batch: number;
+  readonly field: readonly number[];
+  readonly outChannels: number;
+}
+
+/** What a plan decides for the host. Any valid choices give the right answer on any back end. */
+export interface HostSchedule {
+  readonly method: "direct" | "depthwise" | "winograd";
+  /** What the lanes of a vector hold. Summing along the input suits layers with few output channels. */
+  readonly vectorsAlong: "outChannels" | "inChannels" | "groups";
+  /** The sums held in registers: `rows` output positions by `channels` output channels, or groups. */
+  readonly block: { readonly rows: number; readonly channels: number };
+  /** The outputs of a Winograd patch along each dimension; ones for the other methods. */
+  readonly patch: readonly number[];
+  /** Between threads. */
+  readonly partition: HostSplits;
+  /** The steps in which a thread does its part, so as to stay in cache. Splitting a sum keeps partial sums between. */
+  readonly serial: HostSplits & { readonly inChannels: number; readonly kernel: readonly number[] };
+}
+
+/** An estimate for the busiest thread, in cycles of the host's clock. It ranks plans; it does not predict times. */
+export interface HostPlanCost {
+  readonly cycles: number;
+  readonly tempBytes: number;
+  /** These add up to `cycles`. `memory` is the waiting for caches that the arithmetic does not hide. */
+  readonly cycleItems: {
+    readonly products: number;
+    readonly transforms: number;
+    readonly memory: number;
+    readonly overhead: number;
+  };
+}
+
+/** How a convolution runs on the host. */
+export interface HostPlan extends HostSchedule {
+  readonly formatVersion: 1;
+  readonly kind: "host";
+  /** Threads. */
+  readonly tilesUsed: number;
+  readonly cost: HostPlanCost;
+}
+
+export function hostPlanSchema(): v.GenericSchema<HostPlan> {
+  const splits = (most?: number) => {
+    const split = wholeNumber(1, most);
+    return { groups: split, batch: split, field: v.array(split), outChannels: split };
+  };
+  const figure = v.pipe(v.number(), v.finite(), v.minValue(0));
+  return record({
+    formatVersion: v.literal(1),
+    kind: v.literal("host"),
+    method: v.picklist(["direct", "depthwise", "winograd"]),
+    vectorsAlong: v.picklist(["outChannels", "inChannels", "groups"]),
+    block: record({ rows: wholeNumber(1, 32), channels: wholeNumber(1, 256) }),
+    patch: v.array(wholeNumber(1, MAX_WINOGRAD_POINTS)),
+    partition: record(splits(MAX_THREADS)),
+    serial: record({ ...splits(), inChannels: wholeNumber(1), kernel: v.array(wholeNumber(1)) }),
+    tilesUsed: wholeNumber(1, MAX_THREADS),
+    cost: record({
+      cycles: figure,
+      tempBytes: figure,
+      cycleItems: record({ products: figure, transforms: figure, memory: figure, overhead: figure }),
+    }),
+  });
+}
