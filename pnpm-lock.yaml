@@ -50,6 +50,9 @@ importers:
       '@tileconv/jit':
         specifier: workspace:*
         version: link:../../packages/jit
+      '@tileconv/planner':
+        specifier: workspace:*
+        version: link:../../packages/planner
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -96,6 +99,45 @@ importers:
       '@types/d3-random':
         specifier: ^3.0.4
         version: 3.0.4
+
+  apps/validate:
+    dependencies:
+      '@observablehq/plot':
+        specifier: ^0.6.19
+        version: 0.6.19
+      '@tileconv/codelets':
+        specifier: workspace:*
+        version: link:../../packages/codelets
+      '@tileconv/conv':
+        specifier: workspace:*
+        version: link:../../packages/conv
+      '@tileconv/engine':
+        specifier: workspace:*
+        version: link:../../packages/engine
+      '@tileconv/graph':
+        specifier: workspace:*
+        version: link:../../packages/graph
+      '@tileconv/planner':
+        specifier: workspace:*
+        version: link:../../packages/planner
+      '@tileconv/target':
+        specifier: workspace:*
+        version: link:../../packages/target
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
+      linkedom:
+        specifier: ^0.18.15
+        version: 0.18.15
+      markdown-table:
+        specifier: ^3.1.0
+        version: 3.1.0
+      simple-statistics:
+        specifier: ^8.0.0
+        version: 8.0.0
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
 
   packages/codelets:
     dependencies:
@@ -216,6 +258,13 @@ importers:
       pbf:
         specifier: ^5.2.1
         version: 5.2.1
+    devDependencies:
+      '@tileconv/jit':
+        specifier: workspace:*
+        version: link:../jit
+      sharp:
+        specifier: ^0.35.6
+        version: 0.35.6(@types/node@20.19.43)
 
   packages/planner:
     dependencies:
@@ -1930,6 +1979,9 @@ packages:
   magic-string@0.30.21:
     resolution: {integrity: sha512-vd2F4YUyEXKGcLHoq+TEyCjxueSeHnFxyyjNp80yg0XV4vUhnDer/lvvlqM/arB5bXQN5K2/3oinyCRyx8T2CQ==}
 
+  markdown-table@3.1.0:
+    resolution: {integrity: sha512-xpeSCdM+B+6P3ncfgaB7FoDbtJ30xAe6Z18TGT7AgXJsHqCElCICZovQqdRMm7kHgpTyYv36EupqewoFFSB8vw==}
+
   merge2@1.4.1:
     resolution: {integrity: sha512-8q7VEgMJW4J8tcfVPy8g09NcQwZdbwFEqhe/WZkoIzjn/3TGDwtOCYtXGxA3O8tPzpczCCDgv+P2P5y00ZJOOg==}
     engines: {node: '>= 8'}
@@ -2142,6 +2194,9 @@ packages:
   signal-exit@4.1.0:
     resolution: {integrity: sha512-bzyZ1e88w9O1iNJbKnOlvYTrWPDl46O1bG0D3XInv+9tkPrxrN8jUUTiFlDkkmKWgn1M6CfIA13SuGqOa9Korw==}
     engines: {node: '>=14'}
+
+  simple-statistics@8.0.0:
+    resolution: {integrity: sha512-LiiSF7yROeA/ppntYUT4u1BiSgRPyDktmuNXX6fWFGKMgD69BM7lTwfA8IYProO9BBXlNJNxtm++dIYdrO09Uw==}
 
   slash@3.0.0:
     resolution: {integrity: sha512-g9Q1haeby36OSStwb4ntCGGGaKsaVSjQ68fBxoQcutl5fS1vuY18H3wSt3jFyFtrkx+Kz0V1G85A4MyAdDMi2Q==}
@@ -3738,6 +3793,8 @@ snapshots:
     dependencies:
       '@jridgewell/sourcemap-codec': 1.6.0
 
+  markdown-table@3.1.0: {}
+
   merge2@1.4.1: {}
 
   micromatch@4.0.8:
@@ -3937,6 +3994,8 @@ snapshots:
   siginfo@2.0.0: {}
 
   signal-exit@4.1.0: {}
+
+  simple-statistics@8.0.0: {}
 
   slash@3.0.0: {}
 

@@ -1,0 +1,64 @@
+import { markdownTable } from "markdown-table";
+import { max, median, sampleRankCorrelation } from "simple-statistics";
+import { percent, signedPercent, whole } from "./format.js";
+import { CHIPS, type ChipName, type Figures, type ReferenceLayer, WORKLOADS, type Workload } from "./reference.js";
+import { profileWorkload } from "./workloads.js";
+
+/** One layer on one chip, by the simulator and by our profile. */
+export interface Comparison {
+  readonly name: string;
+  readonly workload: Workload;
+  readonly chip: ChipName;
+  readonly simulator: Figures;
+  readonly ours: Figures;
+}
+
+export function compare(layer: ReferenceLayer, chip: ChipName): Comparison {
+  const { cycles, totalBytes, maxTileBytes } = profileWorkload(layer, chip);
+  const { name, workload, simulator } = layer;
+  return { name, workload, chip, simulator: simulator[chip], ours: { cycles, totalBytes, maxTileBytes } };
+}
+
+/** Ours over the simulator's, less one. */
+export const errorOf = ({ ours, simulator }: Comparison, figure: keyof Figures = "cycles"): number =>
+  ours[figure] / simulator[figure] - 1;
+
+/** How well one figure agrees over some layers. */
+export function agreement(comparisons: readonly Comparison[], figure: keyof Figures) {
+  const errors = comparisons.map((one) => errorOf(one, figure));
+  const [ours, theirs] = (["ours", "simulator"] as const).map((side) => comparisons.map((one) => one[side][figure]));
+  return {
+    rankCorrelation: comparisons.length > 1 ? sampleRankCorrelation(ours, theirs) : Number.NaN,
+    medianError: median(errors.map(Math.abs)),
+    worstError: max(errors.map(Math.abs)),
+    bias: median(errors),
+  };
+}
+
+export function layerTable(comparisons: readonly Comparison[]): string {
+  const rows = comparisons.map((one) => [
+    one.name,
+    one.chip,
+    whole(one.simulator.cycles),
+    whole(one.ours.cycles),
+    signedPercent(errorOf(one)),
+    whole(one.simulator.maxTileBytes),
+    whole(one.ours.maxTileBytes),
+  ]);
+  const head = ["Layer", "Chip", "Simulator's cycles", "Ours", "Error", "Simulator's fullest tile", "Ours"];
+  return markdownTable([head, ...rows], { align: [..."llrrrrr"] });
+}
+
+export function summaryTable(comparisons: readonly Comparison[], figure: keyof Figures): string {
+  const rows = WORKLOADS.flatMap((workload) =>
+    CHIPS.flatMap((chip) => {
+      const some = comparisons.filter((one) => one.workload === workload && one.chip === chip);
+      if (some.length === 0) return [];
+      const { rankCorrelation, medianError, bias, worstError } = agreement(some, figure);
+      const errors = [percent(medianError), signedPercent(bias), percent(worstError)];
+      return [[workload, chip, whole(some.length), rankCorrelation.toFixed(3), ...errors]];
+    }),
+  );
+  const head = ["Workload", "Chip", "Layers", "Rank correlation", "Median error", "Median signed error", "Worst"];
+  return markdownTable([head, ...rows], { align: [..."llrrrrr"] });
+}
