@@ -8,9 +8,14 @@ export class ByteWriter {
     this.buffer[this.length++] = value;
   }
 
-  bytes(values: ArrayLike<number>): void {
-    this.reserve(values.length);
-    for (let i = 0; i < values.length; i++) this.buffer[this.length++] = values[i];
+  bytes(values: readonly number[]): void {
+    for (let i = 0; i < values.length; i++) this.byte(values[i]);
+  }
+
+  append(other: ByteWriter): void {
+    this.reserve(other.length);
+    this.buffer.set(other.view(), this.length);
+    this.length += other.length;
   }
 
   int32(value: number): void {

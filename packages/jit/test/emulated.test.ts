@@ -4,6 +4,7 @@ import { platform } from "../../../test/support/emulated-native.js";
 import { fuzzTimeout } from "../../../test/support/fuzz.js";
 import { hasObjdump } from "../../../test/support/x86/disassemble.js";
 import { expectRandomKernelsToMatch } from "./support/differential.js";
+import { testEdgeCases } from "./support/edge-cases.js";
 
 vi.mock("#native", () => import("../../../test/support/emulated-native.js"));
 
@@ -12,7 +13,7 @@ afterEach(() => {
 });
 
 describe.skipIf(!hasObjdump)("emulated from objdump's text", () => {
-  // The AVX2 kernels are among those that random.test.ts runs on the processor, which is what vouches for the emulator.
+  // The AVX2 kernels are among those that kernels.test.ts runs on the processor, which is what vouches for the emulator.
   test.each([
     { name: "avx512", convention: "sysv", modules: 15 },
     { name: "avx2", convention: "sysv", modules: 4 },
@@ -26,4 +27,6 @@ describe.skipIf(!hasObjdump)("emulated from objdump's text", () => {
     },
     fuzzTimeout,
   );
+
+  describe("avx512", () => testEdgeCases("avx512"));
 });

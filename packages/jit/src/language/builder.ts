@@ -67,7 +67,7 @@ function createBuilder(trace: Trace, constants: Map<number, Vector>): KernelBuil
     pointer(field, offsetElems = 0) {
       const index = fields.findIndex(({ name }) => name === field);
       if (index < 0) trace.refuse(`there is no field ${field}, only ${fields.map(({ name }) => name).join(", ")}`);
-      return trace.newPointer("pointer", trace.wholeNumber("an offset", offsetElems), { immediate: index });
+      return trace.pointer(index, offsetElems);
     },
     fork: (p, offsetElems = 0) => trace.fork(p, offsetElems),
     step: (p, elems) => trace.step(p, elems),
@@ -76,18 +76,18 @@ function createBuilder(trace: Trace, constants: Map<number, Vector>): KernelBuil
     walkTable: (offsets, body) => trace.walkTable(offsets, body),
     load(p, offsetElems, count = lanes) {
       const v = trace.newVector();
-      trace.access("load", p, offsetElems, { result: v.id, immediate: laneCount(count) });
+      trace.access("load", p, offsetElems, v.id, laneCount(count));
       return v;
     },
     broadcast(p, offsetElems) {
       const v = trace.newVector();
-      trace.access("broadcast", p, offsetElems, { result: v.id, immediate: 1 });
+      trace.access("broadcast", p, offsetElems, v.id);
       return v;
     },
     store(p, offsetElems, v, count = lanes) {
-      trace.access("store", p, offsetElems, { a: id(v), immediate: laneCount(count) });
+      trace.access("store", p, offsetElems, id(v), laneCount(count));
     },
-    prefetch: (p, offsetElems) => trace.access("prefetch", p, offsetElems, {}),
+    prefetch: (p, offsetElems) => trace.access("prefetch", p, offsetElems),
     constant(x) {
       if (typeof x !== "number") trace.refuse(`a constant is ${x}, but must be a number`);
       floatBits.setFloat32(0, x);

@@ -68,21 +68,27 @@ export function vectorInstruction(op: Op, result: number, a = NONE, b = NONE, c 
   return { op, result, a, b, c, immediate, pointer: NONE, source: NONE, offsetElems: 0, lowestElems: 0 };
 }
 
-export function pointerInstruction(op: Op, pointer: number, offsetElems: number, rest: Partial<Instruction>) {
-  const { result = NONE, a = NONE, immediate = 0, source = NONE } = rest;
-  const instruction: Instruction = {
-    op,
-    result,
-    a,
-    b: NONE,
-    c: NONE,
-    immediate,
-    pointer,
-    source,
-    offsetElems,
-    lowestElems: 0,
-  };
-  return instruction;
+export function pointerInstruction(
+  op: Op,
+  pointer: number,
+  offsetElems: number,
+  source = NONE,
+  immediate = 0,
+): Instruction {
+  return { op, result: NONE, a: NONE, b: NONE, c: NONE, immediate, pointer, source, offsetElems, lowestElems: 0 };
+}
+
+/** `vector` is what a store writes, or what a load gives. */
+export function accessInstruction(
+  op: Op,
+  pointer: number,
+  offsetElems: number,
+  vector: number,
+  lanes: number,
+): Instruction {
+  const result = op === "store" ? NONE : vector;
+  const a = op === "store" ? vector : NONE;
+  return { op, result, a, b: NONE, c: NONE, immediate: lanes, pointer, source: NONE, offsetElems, lowestElems: 0 };
 }
 
 export function codeOf(kernel: Kernel): KernelCode {

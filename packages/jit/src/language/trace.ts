@@ -1,4 +1,4 @@
-import { type Instruction, NONE, pointerInstruction, vectorInstruction } from "./ir.js";
+import { accessInstruction, type Instruction, NONE, type Op, pointerInstruction, vectorInstruction } from "./ir.js";
 import type { KernelSignature, Pointer, Vector } from "./types.js";
 
 /** Offsets up to this stay exact through the sums and products that loops make of them. */
@@ -42,7 +42,7 @@ export class Trace {
   }
 
   wholeNumber(what: string, value: number, least = -MAX_OFFSET_ELEMS, most = MAX_OFFSET_ELEMS): number {
-    if (Number.isInteger(value) && value >= least && value <= most) return value;
+    if (Number.isInteger(value) && value >= least && value <= most) return value + 0; // never -0, which V8 would box
     return this.refuse(`${what} is ${value}, but must be a whole number from ${least} to ${most}`);
   }
 
@@ -57,23 +57,23 @@ export class Trace {
     return traced.id;
   }
 
-  newPointer(op: "pointer" | "fork", offsetElems: number, origin: Partial<Instruction>): TracedPointer {
-    const id = this.pointerCount++;
-    const pointer: TracedPointer = { kind: "pointer", id, scope: this.scope, positionElems: 0, pendingElems: 0 };
-    this.pointers.push(pointer);
-    this.instructions.push(pointerInstruction(op, id, offsetElems, origin));
-    return pointer;
+  pointer(field: number, offsetElems: number): TracedPointer {
+    const offset = this.wholeNumber("an offset", offsetElems);
+    this.instructions.push(pointerInstruction("pointer", this.pointerCount, offset, NONE, field));
+    return this.newPointer();
   }
 
   fork(p: Pointer, offsetElems: number): Pointer {
     const { id, pendingElems } = this.traced(p);
-    return this.newPointer("fork", pendingElems + this.wholeNumber("an offset", offsetElems), { source: id });
+    const offset = pendingElems + this.wholeNumber("an offset", offsetElems);
+    this.instructions.push(pointerInstruction("fork", this.pointerCount, offset, id));
+    return this.newPointer();
   }
 
-  access(op: Instruction["op"], p: Pointer, offsetElems: number, operands: Partial<Instruction>): void {
+  access(op: Op, p: Pointer, offsetElems: number, vector = NONE, lanes = 1): void {
     const { id, pendingElems } = this.traced(p);
     const offset = pendingElems + this.wholeNumber("an offset", offsetElems);
-    this.instructions.push(pointerInstruction(op, id, offset, operands));
+    this.instructions.push(accessInstruction(op, id, offset, vector, lanes));
   }
 
   step(p: Pointer, elems: number): void {
@@ -121,7 +121,7 @@ export class Trace {
     if (count === 0) return;
     const rewind = this.mark(columns);
     for (const [p, offsets] of columns) this.step(p, offsets[0]);
-    const cursor = this.newPointer("pointer", 0, { immediate: this.signature.fields.length });
+    const cursor = this.pointer(this.signature.fields.length, 0);
     this.loop(count, () => {
       const undoBody = this.mark(columns);
       body();
@@ -130,6 +130,13 @@ export class Trace {
       this.step(cursor, 1);
     });
     rewind();
+  }
+
+  private newPointer(): TracedPointer {
+    const id = this.pointerCount++;
+    const pointer: TracedPointer = { kind: "pointer", id, scope: this.scope, positionElems: 0, pendingElems: 0 };
+    this.pointers.push(pointer);
+    return pointer;
   }
 
   private differences(offsets: ArrayLike<number>, count: number): number[] {
@@ -145,7 +152,7 @@ export class Trace {
       this.step(pointer, differences[0] ?? 0);
       return;
     }
-    this.instructions.push(pointerInstruction("tableStep", pointer.id, this.tables.length, { source: cursor.id }));
+    this.instructions.push(pointerInstruction("tableStep", pointer.id, this.tables.length, cursor.id));
     let travelElems = 0;
     for (const elems of differences) {
       this.tables.push(elems);
@@ -166,7 +173,7 @@ export class Trace {
   private emitPendingSteps(): void {
     for (const pointer of this.pointers) {
       if (pointer.pendingElems === 0) continue;
-      this.instructions.push(pointerInstruction("step", pointer.id, pointer.pendingElems, {}));
+      this.instructions.push(pointerInstruction("step", pointer.id, pointer.pendingElems));
       pointer.pendingElems = 0;
     }
   }

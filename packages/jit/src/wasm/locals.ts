@@ -60,13 +60,13 @@ export class LocalPool {
   }
 
   /** Of the operands whose lives end at `position`, the one whose local has been in use longest. */
-  oldestEnding(position: number, ...operands: number[]): number {
-    let oldest = NONE;
-    for (const id of operands) {
-      if (id === NONE || this.ends[id] !== position) continue;
-      if (oldest === NONE || this.heldSince[id] < this.heldSince[oldest]) oldest = id;
-    }
-    return oldest;
+  oldestEnding(position: number, a: number, b: number, c: number): number {
+    return this.olderEnding(position, this.olderEnding(position, this.olderEnding(position, NONE, a), b), c);
+  }
+
+  private olderEnding(position: number, oldest: number, id: number): number {
+    if (id === NONE || this.ends[id] !== position) return oldest;
+    return oldest === NONE || this.heldSince[id] < this.heldSince[oldest] ? id : oldest;
   }
 
   releaseEndingAt(position: number): void {

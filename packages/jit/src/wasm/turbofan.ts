@@ -26,7 +26,7 @@ interface Span {
 /** The flags for each instruction. */
 export function planHints(code: KernelCode, vectors: LocalPool, biasElems: Float64Array): Uint8Array {
   const hints = new Uint8Array(code.instructions.length);
-  for (const span of findSpans(code.instructions, vectors)) placeFences(code, span, vectors, hints);
+  placeFences(code, vectors, hints);
   shareBases(code.instructions, biasElems, hints);
   return hints;
 }
@@ -38,22 +38,20 @@ export function planHints(code: KernelCode, vectors: LocalPool, biasElems: Float
 function findSpans(instructions: readonly Instruction[], { ends, heldSince }: LocalPool): Span[] {
   const spans: Span[] = [];
   let runStart = 0;
-  /** Results of this run, with the latest `heldSince` on top. Dead ones are dropped when they reach the top. */
-  let made: number[] = [];
+  /** Where in this run locals came into use, in order. Those out of use again are dropped when they reach the top. */
+  const claims: number[] = [];
+  const heldUntil = new Int32Array(instructions.length);
   instructions.forEach(({ op, result }, position) => {
     if (op === "prefetch") return;
     if (result === NONE) {
       runStart = position + 1;
-      made = [];
+      claims.length = 0;
       return;
     }
-    if (heldSince[result] >= runStart) {
-      let at = made.length;
-      for (; at > 0 && heldSince[made[at - 1]] > heldSince[result]; at--) made[at] = made[at - 1];
-      made[at] = result;
-    }
-    while (made.length > 0 && ends[made[made.length - 1]] <= position) made.pop();
-    const start = made.length > 0 ? heldSince[made[made.length - 1]] + 1 : runStart;
+    if (heldSince[result] === position) claims.push(position);
+    if (heldSince[result] >= runStart) heldUntil[heldSince[result]] = ends[result];
+    while (claims.length > 0 && heldUntil[claims[claims.length - 1]] <= position) claims.pop();
+    const start = claims.length > 0 ? claims[claims.length - 1] + 1 : runStart;
     while (spans.length > 0 && spans[spans.length - 1].start >= start) spans.pop();
     if (start < position) spans.push({ start, end: position });
   });
@@ -64,43 +62,68 @@ function findSpans(instructions: readonly Instruction[], { ends, heldSince }: Lo
  * TurboFan puts all the loads of a basic block before its arithmetic, and then spills. A fence is a branch to the end
  * of the span that is never taken: the running values must be up to date there, so the arithmetic cannot sink past it.
  */
-function placeFences(code: KernelCode, { start, end }: Span, vectors: LocalPool, hints: Uint8Array): void {
-  const span = code.instructions.slice(start, end + 1);
-  // An unfused product needs a register until it is added.
-  const budget = REGISTERS - (code.backend.fusedMultiplyAdd ? 0 : 1);
-  const fences = findOverflows(span, budget, (id) => vectors.ends[id] - start);
-  if (fences.length === 0) return;
-  // A value that is the same at every fence and at the end would not be held by any of them.
-  const updatedLater = new Set(span.slice(fences[0]).map(({ result }) => vectors.localOf[result]));
-  const settlesEarly = ({ result }: Instruction) =>
-    vectors.ends[result] > end && !updatedLater.has(vectors.localOf[result]);
-  if (span.slice(0, fences[0]).some(settlesEarly)) fences.push(0);
-  hints[start] |= OPEN_BLOCK;
-  for (const index of fences) hints[start + index] |= FENCE;
-  hints[end] |= CLOSE_BLOCK;
+function placeFences(code: KernelCode, vectors: LocalPool, hints: Uint8Array): void {
+  const { instructions } = code;
+  /** For each vector, the end of the last span that touched it. */
+  const seenIn = new Int32Array(code.vectorCount);
+  const lastWrite = new Int32Array(vectors.count);
+  for (const span of findSpans(instructions, vectors)) {
+    const { start, end } = span;
+    const fences = findOverflows(code, span, vectors, seenIn);
+    if (fences.length === 0) continue;
+    // A value that is the same at every fence and at the end would not be held by any, so it needs one before it.
+    for (let position = start; position <= end; position++) {
+      const { result } = instructions[position];
+      if (result !== NONE) lastWrite[vectors.localOf[result]] = position;
+    }
+    const settlesEarly = ({ result }: Instruction) =>
+      vectors.ends[result] > end && lastWrite[vectors.localOf[result]] < fences[0];
+    if (instructions.slice(start, fences[0]).some(settlesEarly)) fences.push(start);
+    hints[start] |= OPEN_BLOCK;
+    for (const position of fences) hints[position] |= FENCE;
+    hints[end] |= CLOSE_BLOCK;
+  }
 }
 
 /** Cuts a span before each load that would not fit if it and those since the last cut were all done first. */
-function findOverflows(span: readonly Instruction[], budget: number, lastUse: (id: number) => number): number[] {
-  const live = new Set<number>();
-  const made = new Set<number>();
-  for (const { result, a, b, c } of span) {
-    for (const id of [a, b, c]) if (id !== NONE && !made.has(id)) live.add(id);
-    made.add(result);
+function findOverflows(code: KernelCode, { start, end }: Span, { ends }: LocalPool, seenIn: Int32Array): number[] {
+  // An unfused product needs a register until it is added.
+  const budget = REGISTERS - (code.backend.fusedMultiplyAdd ? 0 : 1);
+  const isNew = (id: number) => {
+    if (id === NONE || seenIn[id] === end) return 0;
+    seenIn[id] = end;
+    return 1;
+  };
+  const dies = (id: number, position: number) => (id !== NONE && ends[id] === position ? 1 : 0);
+  /** How each instruction changes the number of live vectors. Those that the span never touches are left out. */
+  const changes: number[] = [];
+  let live = 0;
+  for (let position = start; position <= end; position++) {
+    const { result, a, b, c } = code.instructions[position];
+    live += isNew(a) + isNew(b) + isNew(c);
+    changes.push(
+      isNew(result) -
+        dies(a, position) -
+        (b === a ? 0 : dies(b, position)) -
+        (c === a || c === b ? 0 : dies(c, position)),
+    );
   }
+
   const cuts: number[] = [];
-  let [liveAtCut, loads, hasArithmetic] = [live.size, 0, false];
-  span.forEach(({ op, result, a, b, c }, index) => {
+  let [liveAtCut, loads, hasArithmetic] = [live, 0, false];
+  for (let position = start; position <= end; position++) {
+    const { op } = code.instructions[position];
     if (op === "load" || op === "broadcast") {
       if (hasArithmetic && loads >= LEAST_LOADS_PER_FENCE && liveAtCut + loads >= budget) {
-        cuts.push(index);
-        [liveAtCut, loads, hasArithmetic] = [live.size, 0, false];
+        cuts.push(position);
+        liveAtCut = live;
+        loads = 0;
+        hasArithmetic = false;
       }
       loads++;
-    } else if (result !== NONE) hasArithmetic = true;
-    if (result !== NONE) live.add(result);
-    for (const id of [a, b, c]) if (id !== NONE && lastUse(id) === index) live.delete(id);
-  });
+    } else if (op !== "prefetch") hasArithmetic = true;
+    live += changes[position - start];
+  }
   return cuts;
 }
 
@@ -109,13 +132,16 @@ function findOverflows(span: readonly Instruction[], budget: number, lastUse: (i
  * into their base makes that rows plus columns of additions, not rows times columns.
  */
 function shareBases(instructions: readonly Instruction[], biasElems: Float64Array, hints: Uint8Array): void {
-  const firstWithBase = new Map<string, number>();
+  const firstWithBase = new Map<number, number>();
   instructions.forEach(({ op, pointer, offsetElems }, position) => {
     if (op === "loop" || op === "end") firstWithBase.clear();
     if (op !== "broadcast") return;
-    const base = `${pointer} ${Math.floor((offsetElems - biasElems[pointer]) / SHARED_BASE_ELEMS)}`;
+    const base = pointer + biasElems.length * Math.floor((offsetElems - biasElems[pointer]) / SHARED_BASE_ELEMS);
     const first = firstWithBase.get(base);
     if (first === undefined) firstWithBase.set(base, position);
-    else for (const sharer of [first, position]) hints[sharer] |= SPLIT_OFFSET;
+    else {
+      hints[first] |= SPLIT_OFFSET;
+      hints[position] |= SPLIT_OFFSET;
+    }
   });
 }

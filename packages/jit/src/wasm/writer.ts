@@ -106,7 +106,7 @@ export class WasmWriter extends ByteWriter {
     const inner = new WasmWriter();
     fill(inner);
     this.unsigned(inner.length);
-    this.bytes(inner.view());
+    this.append(inner);
   }
 
   section(id: number, fill: (inner: WasmWriter) => void): void {

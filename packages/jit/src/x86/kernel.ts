@@ -27,7 +27,7 @@ class KernelEmitter {
   private readonly registers: Registers;
   private readonly loops: Map<number, LoopUses>;
   private readonly open: { loop: LoopUses; header: LoopHeader; top: number }[] = [];
-  /** The variable that a vector is about to be assigned to, or else itself. */
+  /** The variable that a vector is about to be assigned to, if any. */
   private readonly destinedFor: Int32Array;
   /** The lane counts that have an opmask register to themselves. */
   private readonly maskedLanes: number[];
@@ -51,7 +51,7 @@ class KernelEmitter {
       spillOffsetBytes: 64 * Math.ceil(this.pointers.frameBytes / 64),
     });
     this.loops = findUses(selection, this.registers.isConstant);
-    this.destinedFor = new Int32Array(selection.vectorCount).map((_, vector) => vector);
+    this.destinedFor = new Int32Array(selection.vectorCount).fill(NONE);
     const laneCounts = new Set<number>();
     for (const { op, a, result, maskLanes } of this.steps) {
       if (op === "copy") this.destinedFor[a] = result;
@@ -99,7 +99,8 @@ class KernelEmitter {
     const { opcode, result, c } = step;
     this.pinOperands(step);
     const swaps = opcode.commutes && step.b !== MEMORY && !registers.isHeld(step.a);
-    const [a, b] = swaps ? [step.b, step.a] : [step.a, step.b];
+    const a = swaps ? step.b : step.a;
+    const b = swaps ? step.a : step.b;
     const vvvv = a === NONE ? 0 : registers.fetch(a);
     if (c !== NONE) step.immediate = registers.fetch(c) << 4;
     if (b >= 0 && (opcode.registerOnly || this.deservesRegister(swaps ? step.aNext : step.bNext))) registers.fetch(b);
@@ -121,9 +122,7 @@ class KernelEmitter {
     const { a, b, c } = step;
     this.pinOperands(step);
     const spent = this.spentOperand(step);
-    // Failing that, an operand that has to be loaded anyway is loaded straight into the result's register.
-    const first =
-      spent !== NONE ? spent : !registers.isHeld(c) ? c : !registers.isHeld(a) ? a : !registers.isHeld(b) ? b : c;
+    const first = spent !== NONE ? spent : this.operandToCopy(step);
     const target = spent !== NONE ? registers.registerOf[spent] : this.copyToNewRegister(step, first);
 
     const factor = first === c || first === b ? a : b;
@@ -145,6 +144,14 @@ class KernelEmitter {
     if (aNext === NEVER && registers.isHeld(a) && (spent === NONE || registers.registerOf[a] === home)) spent = a;
     if (bNext === NEVER && registers.isHeld(b) && (spent === NONE || registers.registerOf[b] === home)) spent = b;
     return spent;
+  }
+
+  /** One that has to be loaded anyway can be loaded straight into the result's register. */
+  private operandToCopy({ a, b, c }: Step): number {
+    const { registers } = this;
+    if (!registers.isHeld(c)) return c;
+    if (!registers.isHeld(a)) return a;
+    return registers.isHeld(b) ? c : b;
   }
 
   private copy(step: Step): void {
@@ -196,7 +203,8 @@ class KernelEmitter {
 
   private homeFor(result: number): number {
     const { homeOf } = this.registers;
-    return homeOf[result] !== NONE ? homeOf[result] : homeOf[this.destinedFor[result]];
+    const variable = this.destinedFor[result];
+    return homeOf[result] === NONE && variable !== NONE ? homeOf[variable] : homeOf[result];
   }
 
   private locate(step: Step, operand: number): Operand {

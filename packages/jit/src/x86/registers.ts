@@ -96,11 +96,14 @@ export class Registers {
     if (preferred !== NONE && vectorIn[preferred] === NONE && (pinned & (1 << preferred)) === 0) return preferred;
     const free = this.freeRegister();
     if (free !== NONE) return free;
-    let [victim, furthest] = [NONE, -1];
+    let victim = NONE;
+    let furthest = -1;
     for (let register = 0; register < vectorIn.length; register++) {
       if (pinned & (1 << register)) continue;
       const distance = this.nextUse[vectorIn[register]] + this.isConstant[vectorIn[register]] * NEVER;
-      if (distance > furthest) [victim, furthest] = [register, distance];
+      if (distance <= furthest) continue;
+      victim = register;
+      furthest = distance;
     }
     this.evict(vectorIn[victim]);
     return victim;
