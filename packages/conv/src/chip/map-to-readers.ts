@@ -1,0 +1,69 @@
+import { denseStrides, product, type Tensor } from "@tileconv/graph";
+import { elementBytes } from "@tileconv/target";
+import { axesFrom, type Role } from "../layout.js";
+import type { ChipConv } from "./chip-conv.js";
+import { combinations } from "./worklists.js";
+
+/** Smaller pieces would cost more in messages than they gain in balance. */
+const LEAST_BYTES_PER_TILE: Record<Role, number> = { input: 128, weights: 256 };
+
+export function leastElemsPerTile(role: Role, tensor: Tensor): number {
+  return LEAST_BYTES_PER_TILE[role] / elementBytes(tensor.type);
+}
+
+/** A box of blocks that the same tiles read. */
+interface Cell {
+  readonly begins: number[];
+  readonly ends: number[];
+  readonly readers: number[];
+}
+
+/** Cuts each axis wherever a tile's range begins or ends, and finds the readers of each box that results. */
+function cellsOf({ parts }: ChipConv, role: Role): Cell[] {
+  const readers = parts.flatMap(({ tile, reads }) => (reads ? [{ tile, ranges: reads[role] }] : []));
+  const cuts = readers[0].ranges.map((_, axis) =>
+    [...new Set(readers.flatMap(({ ranges }) => ranges[axis]))].sort((a, b) => a - b),
+  );
+  const strides = denseStrides(cuts.map((list) => list.length));
+  const cells = new Map<number, Cell>();
+  for (const { tile, ranges } of readers) {
+    const covered = ranges.map(([begin, end], axis) => {
+      const first = cuts[axis].indexOf(begin);
+      return axesFrom(first, cuts[axis].indexOf(end, first) - first);
+    });
+    for (const corner of combinations(covered)) {
+      const key = corner.reduce((sum, cut, axis) => sum + cut * strides[axis], 0);
+      if (cells.get(key)?.readers.push(tile)) continue;
+      const edges = (next: number) => corner.map((cut, axis) => cuts[axis][cut + next]);
+      cells.set(key, { begins: edges(0), ends: edges(1), readers: [tile] });
+    }
+  }
+  return [...cells.values()];
+}
+
+/**
+ * Spreads the serial slices of a grouped operand over the tiles that read them, each slice alike, in whole blocks.
+ * What no tile reads keeps its mapping.
+ */
+export function mapToReaders(conv: ChipConv, role: Role, slices: Tensor): void {
+  const blockElems = slices.shape[slices.rank - 1];
+  const evenShare = product(slices.shape.slice(1, -1)) / conv.parts.length;
+  // Pieces of half an even share are fine enough to balance the tiles.
+  const leastBlocks = Math.ceil(Math.max(leastElemsPerTile(role, slices) / blockElems, evenShare / 2));
+  const heldBlocks = new Float64Array(conv.graph.tiles);
+  const sized = cellsOf(conv, role).map((cell) => ({
+    ...cell,
+    blocks: product(cell.ends.map((end, axis) => end - cell.begins[axis])),
+  }));
+  for (const { begins, ends, readers, blocks } of sized.sort((a, b) => b.blocks - a.blocks)) {
+    const pieces = Math.max(1, Math.min(readers.length, Math.floor(blocks / leastBlocks)));
+    if (pieces < readers.length) readers.sort((a, b) => heldBlocks[a] - heldBlocks[b]);
+    const cell = slices.crop([0, ...begins], [slices.shape[0], ...ends]);
+    const flat = pieces === 1 ? cell : cell.flatten(1, cell.rank - 1);
+    for (let piece = 0; piece < pieces; piece++) {
+      const [begin, end] = [piece, piece + 1].map((edge) => Math.floor((edge * blocks) / pieces));
+      conv.graph.setTileMapping(pieces === 1 ? cell : flat.slice(1, begin, end), readers[piece]);
+      heldBlocks[readers[piece]] += end - begin;
+    }
+  }
+}

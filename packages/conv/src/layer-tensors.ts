@@ -1,0 +1,32 @@
+import type { Tensor } from "@tileconv/graph";
+import { type FullConvParams, type OperandName, tensorShapes } from "@tileconv/planner";
+import { internalActivations, internalWeights, publicActivations, publicWeights } from "./layout.js";
+
+export function publicShape(params: FullConvParams, tensor: OperandName): number[] {
+  return tensorShapes(params)[tensor === "outputGradient" ? "output" : tensor];
+}
+
+/** Checks a tensor against the parameters. Weights may have their groups as an axis, which is merged here. */
+export function checkedOperand(
+  { params, name }: { readonly params: FullConvParams; readonly name: string },
+  operand: OperandName,
+  given: Tensor,
+): Tensor {
+  const shape = publicShape(params, operand);
+  if (!Array.isArray(given?.boxes)) throw new TypeError(`${name}: ${operand} is missing or is not a tensor`);
+  const withGroups =
+    operand === "weights" && `${given.shape}` === `${shape.toSpliced(0, 1, params.groups, params.outChannels)}`;
+  const tensor = withGroups ? given.flatten(0, 2) : given;
+  if (`${tensor.shape}` === `${shape}` && tensor.type === params.inputType) return tensor;
+  throw new RangeError(`${name}: ${operand} is ${given}, but the parameters need ${params.inputType}[${shape}]`);
+}
+
+export function toInternal(params: FullConvParams, operand: OperandName, tensor: Tensor): Tensor {
+  const { groups, inChannels, outChannels } = params;
+  if (operand === "weights") return internalWeights(tensor, groups, outChannels);
+  return internalActivations(tensor, groups, operand === "input" ? inChannels : outChannels);
+}
+
+export function toPublic(operand: OperandName, tensor: Tensor): Tensor {
+  return operand === "weights" ? publicWeights(tensor) : publicActivations(tensor);
+}

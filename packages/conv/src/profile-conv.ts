@@ -1,0 +1,105 @@
+import { type Profile, profile } from "@tileconv/engine";
+import { Graph, type Program, sequence } from "@tileconv/graph";
+import { type ConvOptions, type ConvParams, type Pass, type Phase, type Plan, resolveParams } from "@tileconv/planner";
+import { addPass } from "./add-pass.js";
+import { convolution, inOwnTree } from "./convolution.js";
+import { createInput, createOutputGradient, createWeights } from "./create-operands.js";
+import { type ConvGraphArgs, PASSES, passContext, planPass } from "./pass.js";
+import { calculateInputDeltas, convolutionWeightUpdate } from "./training.js";
+
+/** A plan for each of some passes. */
+export type PassPlans = Partial<Readonly<Record<Pass, Plan>>>;
+
+/** The options of {@link profileConv}. */
+export interface ProfileConvOptions extends Omit<ConvOptions, "pass"> {
+  /** `"training"` is all three passes and the weight update. With a fully-connected `phase`, they are that layer's. */
+  readonly pass?: Pass | "training";
+  /** Plans to use in place of a search. With `"training"`, `plan` is the forward one. */
+  readonly plans?: PassPlans;
+  /** Adds tile-by-tile figures for each step and variable. */
+  readonly detail?: boolean;
+}
+
+/** A convolution's profile, with the plans that it was built from. */
+export interface ConvProfile extends Profile {
+  readonly plans: PassPlans;
+}
+
+const TRAINING_PHASES = {
+  convolution: {
+    forward: "training-forward",
+    inputGradient: "training-backward",
+    weightGradient: "training-weight-update",
+  },
+  fullyConnected: {
+    forward: "fc-training-forward",
+    inputGradient: "fc-training-backward",
+    weightGradient: "fc-training-weight-update",
+  },
+} as const satisfies Record<string, Record<Pass, Phase>>;
+
+/** Any rate costs the same. */
+const LEARNING_RATE = 0.01;
+
+type Layer = ConvGraphArgs & { readonly plan: Plan };
+
+function planned(params: ConvParams, options: ConvOptions, name?: string): Layer {
+  return { params, options, name, plan: planPass(resolveParams(params), options) };
+}
+
+/** Adds an operand in the layout that `layer` prefers. Weights stay on the chip; the rest comes with each run. */
+function addOperand(graph: Graph, layer: Layer, operand: "input" | "weights" | "outputGradient") {
+  if (operand === "weights") return createWeights(graph, { ...layer, lifetime: "persistent" });
+  const tensor = (operand === "input" ? createInput : createOutputGradient)(graph, layer);
+  graph.addInput(operand, tensor);
+  return tensor;
+}
+
+function onePass(graph: Graph, layer: Layer, pass: Pass): Program {
+  const { input, weights } = PASSES[pass];
+  const tensors = Object.fromEntries([input, weights].map(({ tensor }) => [tensor, addOperand(graph, layer, tensor)]));
+  const context = passContext(graph, layer, pass);
+  const { output, program } = inOwnTree(graph, context.name, (tree) => addPass(context, tree, tensors));
+  graph.addOutput("output", output);
+  return program;
+}
+
+function trainingStep(graph: Graph, layers: Record<Pass, Layer>): Program {
+  const input = addOperand(graph, layers.forward, "input");
+  const weights = addOperand(graph, layers.forward, "weights");
+  const outputGradient = addOperand(graph, layers.inputGradient, "outputGradient");
+  const forward = convolution(graph, { ...layers.forward, input, weights });
+  const backward = calculateInputDeltas(graph, { ...layers.inputGradient, outputGradient, weights });
+  const operands = { input, weights, outputGradient };
+  const update = convolutionWeightUpdate(graph, { ...layers.weightGradient, ...operands, scale: -LEARNING_RATE });
+  graph.addOutput("output", forward.output);
+  graph.addOutput("inputGradient", backward.output);
+  return sequence([forward.program, backward.program, update]);
+}
+
+/**
+ * Plans a convolution for a chip, builds its graph with operands in the layouts that the plan prefers, and measures
+ * that graph. It needs no data, and reports even if a tile overflows. The cycles are modelled, not measured on a chip.
+ */
+export function profileConv(params: ConvParams, options: ProfileConvOptions = {}): ConvProfile {
+  const { pass = "forward", plans: pinned = {}, detail, ...planning } = options;
+  const graph = new Graph({ target: options.target, tiles: options.tiles, threads: options.threads });
+  if (graph.target.kind !== "chip") {
+    throw new RangeError('profileConv models a chip, but the target is the host: give one such as target: "ipu2"');
+  }
+  if (pass !== "training") {
+    const layer = planned(params, { ...planning, pass, plan: pinned[pass] ?? planning.plan });
+    return { ...profile(graph, onePass(graph, layer, pass), { detail }), plans: { [pass]: layer.plan } };
+  }
+  const phases = /^(fc-|matmul)/.test(planning.phase ?? "")
+    ? TRAINING_PHASES.fullyConnected
+    : TRAINING_PHASES.convolution;
+  const [forward, inputGradient, weightGradient] = (Object.keys(phases) as Pass[]).map((each) => {
+    const plan = pinned[each] ?? (each === "forward" ? planning.plan : undefined);
+    return planned(params, { ...planning, pass: each, phase: phases[each], plan }, each);
+  });
+  return {
+    ...profile(graph, trainingStep(graph, { forward, inputGradient, weightGradient }), { detail }),
+    plans: { forward: forward.plan, inputGradient: inputGradient.plan, weightGradient: weightGradient.plan },
+  };
+}
