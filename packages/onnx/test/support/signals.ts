@@ -1,0 +1,57 @@
+import sharp from "sharp";
+import { seededRandom } from "../../../../apps/bench/src/random.js";
+
+/** A picture as `[1, channels, height, width]`, with each value `(byte − mean) / scale`. */
+export async function pictureTensor(source, [channels, height, width], { mean = 0, scale = 255 } = {}) {
+  const rgb = await sharp(source)
+    .resize(width, height, { fit: "fill" })
+    .removeAlpha()
+    .toColourspace("srgb")
+    .raw()
+    .toBuffer();
+  const area = height * width;
+  const data = new Float32Array(channels * area).map(
+    (_, i) => (rgb[(i % area) * 3 + Math.floor(i / area)] - mean) / scale,
+  );
+  return { data, shape: [1, channels, height, width] };
+}
+
+/** Strokes in a box of 20 by 30, so that no font need be installed. */
+const GLYPHS = {
+  T: "M0 0H20M10 0V30",
+  H: "M1 0V30M19 0V30M1 15H19",
+  E: "M19 0H2V30H19M2 15H17",
+  L: "M3 0V30H19",
+  N: "M1 30V0L19 30V0",
+  V: "M0 0L10 30L20 0",
+  7: "M1 0H19L7 30",
+};
+
+/** An SVG picture of lines of black text on white, or of white on black. */
+export function textPicture(lines, { inverted = false, margin = 8 } = {}) {
+  const [width, height] = [
+    28 * Math.max(...lines.map((line) => line.length)) - 8 + 2 * margin,
+    60 * lines.length - 30 + 2 * margin,
+  ];
+  const strokes = lines.flatMap((line, row) =>
+    [...line].map(
+      (letter, i) => `<path transform="translate(${margin + 28 * i} ${margin + 60 * row})" d="${GLYPHS[letter]}"/>`,
+    ),
+  );
+  const [ink, paper] = inverted ? ["white", "black"] : ["black", "white"];
+  return Buffer.from(
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}"><rect width="100%" height="100%" fill="${paper}"/>` +
+      `<g fill="none" stroke="${ink}" stroke-width="4" stroke-linejoin="round">${strokes.join("")}</g></svg>`,
+  );
+}
+
+/** Notes of equal length with three harmonics, at 22,050 Hz, over the faint noise that every recording has. */
+export function tune(midiNotes, samples) {
+  const random = seededRandom(1);
+  const length = samples / midiNotes.length;
+  return new Float32Array(samples).map((_, i) => {
+    const phase = (2 * Math.PI * 440 * 2 ** ((midiNotes[Math.floor(i / length)] - 69) / 12) * i) / 22050;
+    const voice = 0.4 * Math.sin(phase) + 0.2 * Math.sin(2 * phase) + 0.1 * Math.sin(3 * phase);
+    return voice * Math.exp((-2 * (i % length)) / length) + 1e-3 * (random() - 0.5);
+  });
+}
