@@ -68,6 +68,17 @@ export function testEdgeCases(name: BackendName): void {
     expect([least, greatest]).toEqual([second, second]);
   });
 
+  test("a load keeps its value across a later store to the same place", async () => {
+    const { lanes } = resolveBackend(name);
+    const [, sums] = await run([range(lanes), range(lanes)], (k) => {
+      const p = k.pointer("f0");
+      const [whole, single] = [k.load(p, 0), k.broadcast(p, 1)];
+      k.store(k.fork(p), 0, k.constant(100));
+      k.store(k.pointer("f1"), 0, k.add(k.mul(k.constant(2), whole), single));
+    });
+    expect(sums).toEqual(range(lanes).map((i) => 2 * i + 1));
+  });
+
   test("a partial vector touches nothing past the end of memory", async () => {
     const backend = resolveBackend(name);
     const counts = range(backend.lanes).map((i) => i + 1);
