@@ -83,6 +83,9 @@ importers:
       '@tileconv/nn':
         specifier: workspace:*
         version: link:../../packages/nn
+      '@tileconv/planner':
+        specifier: workspace:*
+        version: link:../../packages/planner
       '@upscalerjs/esrgan-medium':
         specifier: ^1.0.0
         version: 1.0.0

@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import { chips } from "./chips.js";
 import { chipExtensionSchema, hostExtensionSchema, wholeChipSchema, wholeHostSchema } from "./schema.js";
@@ -41,12 +41,14 @@ function fieldPaths(schema: v.GenericSchema): string[] {
   ]);
 }
 
-function nearestField(unknown: string, fields: string[]): string {
+function nearestField(unknown: string, fields: string[]): string | undefined {
   const wanted = unknown.slice(0, 100).toLowerCase();
   const lower = fields.map((field) => field.toLowerCase());
-  // A part of a long name ("clock", "halfToHalf") is far from it by edits, yet plainly means it.
-  const holders = lower.filter((field) => wanted.length > 2 && field.includes(wanted));
-  return fields[lower.indexOf(closest(wanted, holders.length > 0 ? holders : lower))];
+  // "clock" and "exchangeBandwidth" are many edits from a field, yet plainly mean one.
+  const holders = lower.filter((field) => wanted.length > 2 && field.includes(wanted.slice(0, 8)));
+  const nearest = closest(wanted, holders.length > 0 ? holders : lower);
+  const alike = holders.length > 0 || distance(wanted, nearest) <= 0.7 * Math.max(wanted.length, nearest.length);
+  return alike ? fields[lower.indexOf(nearest)] : undefined;
 }
 
 function check<Schema extends v.GenericSchema>(schema: Schema, description: object): v.InferOutput<Schema> {
@@ -57,6 +59,10 @@ function check<Schema extends v.GenericSchema>(schema: Schema, description: obje
   const field = v.getDotPath(issue) ?? "";
   if (issue.expected === "never") {
     const nearest = nearestField(field, fieldPaths(schema));
+    if (!nearest) {
+      const fields = fieldPaths(schema).filter((path) => !path.includes("."));
+      throw new TypeError(`the target has no field ${shown(field)}; its fields are ${fields.join(", ")}`);
+    }
     const [outer, inner] = nearest.split(".");
     const spelling = inner ? `"${outer}": { "${inner}": … }` : `"${nearest}"`;
     throw new TypeError(`the target has no field ${shown(field)}; did you mean ${spelling}?`);

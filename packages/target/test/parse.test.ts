@@ -35,6 +35,8 @@ describe("parseTarget", () => {
     [{ extends: "ipu2", TILES: 8 }, 'did you mean "tiles"?'],
     [{ extends: "ipu2", halfToHalf: 8 }, 'did you mean "convUnits": { "halfToHalf": … }?'],
     [{ extends: "ipu2", convUnits: { halfToHalve: 8 } }, '"halfToHalf"'],
+    [{ extends: "ipu2", exchangeBandwidth: 8 }, 'did you mean "exchangeBytesPerCycle"?'],
+    [{ extends: "ipu2", remarks: "" }, /no field "remarks"; its fields are .*tiles, workers/],
     [{ extend: "ipu2" }, 'did you mean "extends"?'],
     [{ extends: "ipu2", tiles: 0 }, "tiles is 0, but must be a whole number from 1 to 16384"],
     [{ extends: "ipu2", tiles: "64" }, 'tiles is "64", but must be a whole number'],

@@ -1,1 +1,38 @@
-export {};
+export {
+  type CompileConvOptions,
+  type CompiledConv,
+  type ConvOperands,
+  type ConvProfile,
+  type ConvResult,
+  type ConvRunOptions,
+  compileConv,
+  type PassPlans,
+  type ProfileConvOptions,
+  profileConv,
+  type TunedPlan,
+  type TuneOptions,
+  tuneConv,
+} from "@tileconv/conv";
+export type { Profile } from "@tileconv/engine";
+export type {
+  Model,
+  ModelInputs,
+  ModelRunOptions,
+  NetworkOptions,
+  NetworkProfile,
+  ProfileNetworkOptions,
+} from "@tileconv/nn";
+export { loadModel, type ModelOptions, type ModelSource, type OnnxModel, profileModel } from "@tileconv/onnx";
+export {
+  type ChipPlan,
+  type ConvOptions,
+  type ConvParams,
+  explainPlan,
+  type Pass,
+  type Plan,
+  type PlanConstraints,
+  type PlanExplanation,
+  parsePlan,
+  planConv,
+} from "@tileconv/planner";
+export type { ElementType, Target, TargetExtension, TargetName } from "@tileconv/target";

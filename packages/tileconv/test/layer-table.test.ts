@@ -83,6 +83,8 @@ describe.each(Object.entries(tables))("a %s table", (_, table) => {
     ["a title over semicolons", `Net, 2, 2024, final\n${table.replaceAll(",", ";")}`],
     ["a title with figures", `Batch,4,Year,2024\n${table}`],
     ["decimals", table.replace(/,(\d+)(?=,)/g, ",$1.0")],
+    ["exponents", table.replace(/,(\d+)(?=,)/g, (_, n) => `,${Number(n).toExponential(2)}`)],
+    ["a row of totals", `${table}Total,44,30,8,6,19,17,3\n`],
     ["a comment", `${table}# the end\n`],
   ])("reads the same with %s", (_, variant) => {
     expect(meaning(read(variant))).toEqual(meaning(read(table)));
@@ -95,6 +97,12 @@ describe("nothing is dropped in silence", () => {
       'line 1 is not a layer and is skipped: "Title"',
       'these columns are not read: "Sparsity"',
       'line 3 is not a layer and is skipped: "#old 1 2 3"',
+    ]);
+  });
+
+  test("a row that is wider than the header is noted", () => {
+    expect(read("Layer,M,N,K,\na,1,2,3,\nb,2,560,4,4").notes).toEqual([
+      "cells beyond the last column are not read, on line 3",
     ]);
   });
 
@@ -111,10 +119,11 @@ describe("nothing is dropped in silence", () => {
     [`${HEADER}\na,8,8,3,3,x,4,1`, 'line 3, column 6: channels is "x", but must be a whole number'],
     [`${HEADER}a,8,8,3,3,4,4`, "line 2, column 8: strides is empty"],
     [`${HEADER}a,8,8,3,3,4,4,0`, 'line 2, column 8: strides is "0"'],
-    [`${HEADER}a,8,8,3,3,1.000,4,1`, "without separators"],
+    [`${HEADER}a,8,8,3,3,1.000,4,1`, "in plain digits"],
+    [`${HEADER}a,8,8,3,3,2.05E+03,4,1`, "in plain digits"],
     [`${HEADER}a,8,8,3,3,4.5,4,1`, 'channels is "4.5"'],
     [`${HEADER}a,2,8,3,3,4,4,1`, /line 2: layer "a": .*kernel/],
-    [`${HEADER}a,8,8,3,3,4,4,1\nTotal`, "line 3, column 2"],
+    [`${HEADER}a,8,8,3,3,4,4,1\nb`, "line 3, column 2"],
     [`${HEADER}"a,8,8,3,3,4,4,1\nb",8,8,3,3,4,4,1`, "stray quote"],
     [`${HEADER}"a,8,8,3,3,4,4,1\n`, "Quote Not Closed"],
     ["a,8,8,3,oops,4,4,1\nb,8,8,3,3,4,4,1", "line 1, column 5"],

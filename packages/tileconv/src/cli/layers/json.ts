@@ -25,7 +25,7 @@ const OPTION_KEYS = [
   "constraints",
 ] satisfies (keyof LayerOptions)[];
 const CONSTRAINT_KEYS = ["method", "serialSplit"];
-const KNOWN_KEYS = ["name", "params", ...PARAMS_KEYS, ...OPTION_KEYS, ...CONSTRAINT_KEYS];
+const KNOWN_KEYS = ["name", "params", "transposed", ...PARAMS_KEYS, ...OPTION_KEYS, ...CONSTRAINT_KEYS];
 
 /** What frameworks call a layer's settings. To pass over one as a note would give another layer's answer. */
 const FOREIGN_KEYS: Record<string, string> = {
@@ -56,7 +56,7 @@ function flattened(entry: Fields): Fields {
   if (entry.params === undefined) return entry;
   if (!isRecord(entry.params)) throw new TypeError("params must be an object");
   const { params, ...beside } = entry;
-  return { ...("macs" in entry ? pick(entry, ["name"]) : beside), ...params };
+  return { ...("macs" in entry ? pick(entry, ["name", "transposed"]) : beside), ...params };
 }
 
 function readLayer(entry: unknown, index: number, unread: Set<string>): Layer {
@@ -66,12 +66,15 @@ function readLayer(entry: unknown, index: number, unread: Set<string>): Layer {
     refuseSlip(key);
     unread.add(key);
   }
-  const name = fields.name ?? `layer ${index + 1}`;
+  const name = (fields.name ?? "") === "" ? `layer ${index + 1}` : fields.name;
   if (typeof name !== "string" && typeof name !== "number") throw new TypeError("name must be text");
+  const transposed = fields.transposed ?? false;
+  if (typeof transposed !== "boolean") throw new TypeError("transposed must be true or false");
   const layer = checked({
     name: String(name),
     params: pick(fields, PARAMS_KEYS) as unknown as ConvParams,
     options: pick(fields, OPTION_KEYS),
+    ...(transposed && { transposed }),
   });
   const pinned = pick(fields, CONSTRAINT_KEYS);
   if (Object.keys(pinned).length === 0) return layer;

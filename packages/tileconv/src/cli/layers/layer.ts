@@ -1,4 +1,4 @@
-import { type ConvOptions, type ConvParams, resolveOptions, resolveParams } from "@tileconv/planner";
+import { type ConvOptions, type ConvParams, type Pass, resolveOptions, resolveParams } from "@tileconv/planner";
 import { distance } from "fastest-levenshtein";
 
 export const MAX_LAYERS = 10_000;
@@ -13,6 +13,14 @@ export interface Layer {
   readonly options: LayerOptions;
   /** Where `params.batchSize` also counts a matrix's rows: how many of them one sample has. */
   readonly rowsPerSample?: number;
+  /** A transposed convolution: its forward pass is the input gradient of `params`, and the other way round. */
+  readonly transposed?: boolean;
+}
+
+/** The pass of a layer's `params` that computes the layer's own `pass`. */
+export function passOfParams({ transposed }: Pick<Layer, "transposed">, pass: Pass): Pass {
+  if (!transposed || pass === "weightGradient") return pass;
+  return pass === "forward" ? "inputGradient" : "forward";
 }
 
 /** The layers of a file, and remarks on whatever else was in it. */

@@ -14,11 +14,13 @@ export interface Shorthand {
   readonly batchSize?: number;
 }
 
-/** Spreadsheets and data frames write 3 as `3.0`. Three zeros could be a thousand, so they are not taken. */
+/** Spreadsheets write 128 as `128.0` or `1.28E+02`. But `1.000` could be a thousand, and `2.05E+03` has lost a digit. */
 export function parseWholeNumber(text: string, least = 0): number {
-  const digits = /^\+?(\d{1,15})(?:[.,]00?)?$/.exec(text.trim())?.[1];
-  if (digits !== undefined && Number(digits) >= least) return Number(digits);
-  throw new RangeError(`a whole number from ${least} up, without separators`);
+  const [, whole, decimals = "", exponent] = /^\+?(\d+)(?:[.,](\d+))?(?:e\+?(\d+))?$/i.exec(text.trim()) ?? [];
+  const exact = exponent === undefined ? decimals.length < 3 : decimals.length >= Number(exponent);
+  const value = Number(`${whole}.${decimals}e${exponent ?? 0}`);
+  if (exact && Number.isSafeInteger(value) && value >= least) return value;
+  throw new RangeError(`a whole number from ${least} up, in plain digits`);
 }
 
 /** Reads `3`, `3x3`, `3×3` or `(3, 3)`. */

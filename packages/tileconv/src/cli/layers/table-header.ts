@@ -9,6 +9,8 @@ export type TableForm = "topology" | "matmul" | "named";
 export interface Header {
   readonly form: TableForm;
   readonly columns: ReadonlyMap<string, number>;
+  /** Columns up to the last one that is read or has a heading. */
+  readonly width: number;
   readonly notes: readonly string[];
 }
 
@@ -75,7 +77,8 @@ export function headerForm(cells: readonly string[]): TableForm | undefined {
 
 /** SCALE-Sim's own order, for a table without headings that we know. */
 export function positionalHeader(form: "topology" | "matmul"): Header {
-  return { form, columns: new Map(["name", ...REQUIRED[form]].map((field, column) => [field, column])), notes: [] };
+  const columns = new Map(["name", ...REQUIRED[form]].map((field, column) => [field, column]));
+  return { form, columns, width: columns.size, notes: [] };
 }
 
 /**
@@ -120,5 +123,6 @@ export function readHeader(form: TableForm, headings: readonly string[]): Header
   }
   if (missing.length > 0) throw new Error(`the header needs a column for ${missing.join(", ")}`);
   const notes = unread.length > 0 ? [`these columns are not read: ${listed(unread.map(quoted))}`] : [];
-  return { form, columns, notes };
+  const width = headings.findLastIndex((heading, column) => heading !== "" || fields[column]) + 1;
+  return { form, columns, width, notes };
 }

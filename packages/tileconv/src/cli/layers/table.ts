@@ -1,5 +1,6 @@
 import { type Info, parse } from "csv-parse/sync";
 import { messageOf, quoted, within } from "../errors.js";
+import { listed } from "../output/text.js";
 import { checkLayerCount, type Layer, type LayerList, MAX_LAYERS } from "./layer.js";
 import { type Header, headerForm, positionalHeader, readHeader, type TableForm } from "./table-header.js";
 import { type Row, readRow } from "./table-row.js";
@@ -29,8 +30,9 @@ const isFigure = (cell: string): boolean => /^\+?\d[\d.]*(,00?)?$/.test(cell);
 const figuresIn = ({ cells }: Row): number => cells.filter(isFigure).length;
 const hasFigures = (row: Row): boolean => figuresIn(row) >= 2;
 const formOf = (row: Row): TableForm | undefined => (hasFigures(row) ? undefined : headerForm(row.cells));
-/** `#3` alone is a layer's number. */
-const isComment = ({ cells }: Row): boolean => cells[0].startsWith("#") && !/^#\d+$/.test(cells[0]);
+/** A comment, or a spreadsheet's sums. `#3` alone is a layer's number. */
+const isAside = ({ cells }: Row): boolean => /^(#(?!\d+$)|totals?:?$)/i.test(cells[0]);
+const widthOf = ({ cells }: Row): number => cells.findLastIndex((cell) => cell !== "") + 1;
 
 /** The delimiter under which the table's head shows a header, or else figures. */
 function findDelimiter(bytes: Uint8Array): string {
@@ -47,8 +49,8 @@ function findDelimiter(bytes: Uint8Array): string {
 }
 
 /** Without known headings, the first layer's width tells SCALE-Sim's two forms apart. */
-function guessHeader({ line, cells }: Row): Header {
-  const width = cells.findLastIndex((cell) => cell !== "") + 1;
+function guessHeader(row: Row): Header {
+  const [line, width] = [row.line, widthOf(row)];
   if (width === 4 || width >= 8) return positionalHeader(width === 4 ? "matmul" : "topology");
   throw new Error(
     `line ${line} has ${width} columns and no header above it: use SCALE-Sim's 8 columns, its name, M, N, K, ` +
@@ -60,6 +62,7 @@ function guessHeader({ line, cells }: Row): Header {
 export function parseLayerTable(bytes: Uint8Array): LayerList {
   const layers: Layer[] = [];
   const notes: string[] = [];
+  const tooWide: string[] = [];
   let header: Header | undefined;
   const rows = readRows(bytes);
   // A title may hold a figure or two. Where no header follows, such a row is more likely a layer with a bad cell.
@@ -70,18 +73,21 @@ export function parseLayerTable(bytes: Uint8Array): LayerList {
     if (form) {
       header = within(`line ${line}`, () => readHeader(form, cells));
       notes.push(...header.notes);
-    } else if (header ? isComment(row) : figuresIn(row) <= mostFiguresInTitle) {
+    } else if (header ? isAside(row) : figuresIn(row) <= mostFiguresInTitle) {
       notes.push(`line ${line} is not a layer and is skipped: ${quoted(cells.filter(Boolean).join(" "))}`);
     } else {
       if (!header) {
         header = guessHeader(row);
         notes.push(`no known header, so the columns are read as ${[...header.columns.keys()].join(", ")}`);
       }
+      // An unquoted 1,024 shows only as a row that is too wide.
+      if (widthOf(row) > header.width) tooWide.push(String(line));
       layers.push(readRow(header, row, `layer ${layers.length + 1}`));
     }
   }
   if (!header) throw new Error("it is not a table of layers: no row has known headings or figures");
   checkLayerCount(layers.length);
+  if (tooWide.length > 0) notes.push(`cells beyond the last column are not read, on line ${listed(tooWide)}`);
   return { layers, notes: [...new Set(notes)] };
 }
 

@@ -9,8 +9,10 @@ export function printable(text: string): string {
 }
 
 /** JSON that is as safe on a terminal: `JSON.stringify` leaves the second block of control characters as it is. */
-export function jsonText(value: unknown, indent = 2): string {
-  return `${JSON.stringify(value, null, indent).split("\n").map(printable).join("\n")}\n`;
+export function jsonText(value: unknown): string {
+  const numbersOnOneLine = (list: string): string => list.replace(/\s+/g, "").replaceAll(",", ", ");
+  const text = JSON.stringify(value, null, 2).replace(/\[\n[-+\d.e,\s]+\]/g, numbersOnOneLine);
+  return `${text.split("\n").map(printable).join("\n")}\n`;
 }
 
 /** Results go to standard output. */
@@ -18,8 +20,12 @@ export function print(...lines: string[]): void {
   process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(""));
 }
 
-/** Remarks go to standard error, so that results can be piped. */
+const noted = new Set<string>();
+
+/** Remarks go to standard error, so that results can be piped. Each is made once. */
 export function note(message: string): void {
+  if (noted.has(message)) return;
+  noted.add(message);
   process.stderr.write(`note: ${printable(message)}\n`);
 }
 

@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import { messageOf } from "./errors.js";
+import { printable } from "./output/text.js";
+import { createProgram } from "./program.js";
+
+// Ctrl-C has no handler on purpose: the default one also ends a thread that is deep in a search or a kernel.
+
+function fail(error: unknown): void {
+  if (process.env.TILECONV_DEBUG) console.error(error);
+  process.stderr.write(`error: ${printable(messageOf(error))}\n`, () => process.exit(1));
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error) => (error.code === "EPIPE" ? process.exit() : fail(error)));
+
+await createProgram().parseAsync().catch(fail);

@@ -1,0 +1,63 @@
+import { basename } from "node:path";
+import { within } from "../errors.js";
+import { checkWritable } from "../files/write.js";
+import { withWorkers } from "../jobs/workers.js";
+import { type LayerFlags, readWorkload } from "../layers/workload.js";
+import { chooseTarget, runHeading } from "../machine.js";
+import { type FormatFlags, printResult } from "../output/table.js";
+import { gatherProfile } from "../profiles/gather.js";
+import { reportRun, writeReport } from "../profiles/report.js";
+import { type ProfileRun, withoutDetail } from "../profiles/run.js";
+import { readSavedRun } from "../profiles/saved.js";
+import { comparisonTable, costOrigin, profileTable, summaryLines } from "../profiles/tables.js";
+import { readSettings, type SettingFlags } from "../settings.js";
+
+export interface ProfileFlags extends LayerFlags, SettingFlags, FormatFlags {
+  readonly html?: string;
+  readonly compare?: string;
+  readonly detail?: boolean;
+}
+
+const OUTPUT_FLAGS = ["json", "csv", "html", "compare", "detail"];
+
+async function profileAfresh(path: string | undefined, flags: ProfileFlags): Promise<ProfileRun> {
+  const settings = readSettings(flags);
+  const workload = await readWorkload(path, flags);
+  const detail = Boolean(flags.html ?? flags.detail);
+  return withWorkers({ label: "profiling", alone: settings.target.kind === "host" }, (submit) =>
+    gatherProfile(workload, { submit, settings, detail }),
+  );
+}
+
+export async function profile(path: string | undefined, flags: ProfileFlags): Promise<void> {
+  const { html, compare } = flags;
+  if (html !== undefined) checkWritable(html);
+  const savedBaseline = compare === undefined ? undefined : readSavedRun(compare);
+  const otherTarget = savedBaseline ? undefined : compare;
+  if (otherTarget !== undefined) within("--compare", () => chooseTarget({ ...flags, target: otherTarget }));
+  // A saved profile is shown as it is, unless a flag asks for its layers under other conditions.
+  const asSaved = path !== undefined && Object.keys(flags).every((flag) => OUTPUT_FLAGS.includes(flag));
+  const run = (asSaved && readSavedRun(path)) || (await profileAfresh(path, flags));
+  const baseline =
+    otherTarget === undefined
+      ? savedBaseline
+      : await profileAfresh(path, { ...flags, target: otherTarget, plans: undefined });
+
+  if (html !== undefined) {
+    const baselineName = savedBaseline && compare && `${savedBaseline.target.name} (${basename(compare)})`;
+    await writeReport(html, {
+      title: run.title,
+      run: reportRun(run),
+      baseline: baseline && reportRun(baseline, baselineName),
+    });
+  }
+  const json = { ...(flags.detail ? run : withoutDetail(run)), baseline: baseline && withoutDetail(baseline) };
+  if (!baseline)
+    return printResult(flags, { json, before: [runHeading(run)], table: profileTable(run), after: summaryLines(run) });
+  printResult(flags, {
+    json,
+    before: [`A: ${runHeading(baseline)}`, `B: ${runHeading(run)}`],
+    table: comparisonTable(run, baseline),
+    after: [...new Set([baseline, run].map(({ target }) => costOrigin(target)))],
+  });
+}

@@ -1,0 +1,73 @@
+import { loadModel } from "@tileconv/onnx";
+import { within } from "../errors.js";
+import type { Colouring } from "../files/picture-tensor.js";
+import { chooseTarget, type MachineFlags, targetText } from "../machine.js";
+import { openModelFile } from "../open-model.js";
+import { withProgress } from "../output/progress.js";
+import { type FormatFlags, printResult } from "../output/table.js";
+import { figure, note } from "../output/text.js";
+import { classCount, readLabels, topClasses } from "../run/classes.js";
+import { type InputFlags, readInputs } from "../run/inputs.js";
+import { checkPictures, chooseDestinations, type OutputFlags, writeOutputs } from "../run/outputs.js";
+import { classLines, type OutputSummary, outputColumns, statistics } from "../run/summary.js";
+
+export interface RunFlags extends MachineFlags, InputFlags, OutputFlags, FormatFlags {
+  readonly type?: "float" | "half";
+  readonly mean?: readonly number[];
+  readonly scale?: readonly number[];
+  readonly std?: readonly number[];
+  readonly bgr?: boolean;
+  readonly top: number;
+  readonly labels?: string;
+}
+
+function colouringOf({ mean = [0], scale = [1], std, bgr = false }: RunFlags): Colouring {
+  if ((std ?? scale).includes(0)) throw new RangeError(`${std ? "--std" : "--scale"} must not be 0`);
+  return { mean, scale: std?.map((deviation) => 1 / deviation) ?? scale, bgr };
+}
+
+async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
+  const start = performance.now();
+  const result = await work();
+  return [result, (performance.now() - start) / 1000];
+}
+
+export async function run(path: string, flags: RunFlags): Promise<void> {
+  const target = chooseTarget(flags);
+  const colouring = colouringOf(flags);
+  const labels = flags.labels === undefined ? undefined : readLabels(flags.labels);
+  const file = openModelFile(path);
+  const destinations = chooseDestinations(
+    file.outputs.map(({ name }) => name),
+    flags,
+  );
+  const { fed, constants, picture } = await readInputs(file, flags, colouring);
+  const shapes = Object.fromEntries(Object.entries(fed).map(([name, { shape }]) => [name, shape]));
+
+  const options = { shapes, constants, target, backend: flags.backend, type: flags.type };
+  const [model, compileSeconds] = await timed(() => within(path, () => loadModel(file, options)));
+  checkPictures(destinations, model.outputs);
+  const classes = model.outputs.map(({ shape }) => classCount(shape));
+  if (labels && !classes.includes(labels.length))
+    note(`no output has ${labels.length} classes, so the labels are not used`);
+  const [results, seconds] = await timed(() => withProgress("running", (onProgress) => model.run(fed, { onProgress })));
+  model.dispose();
+  await writeOutputs(destinations, results, { colouring, alphaOf: picture });
+
+  const outputs = model.outputs.map(({ name, shape }, at): OutputSummary => {
+    const top = topClasses(results[name], flags.top, labels?.length === classes[at] ? labels : undefined);
+    const written = destinations.paths.get(name);
+    return { name, shape, ...statistics(results[name]), file: written, ...(top.length > 0 && { top }) };
+  });
+  const { backend, macs } = model;
+  const speed =
+    target.kind === "host"
+      ? `${figure((2 * macs) / seconds / 1e9, 1)} GFLOP/s`
+      : "the simulation's time, not the chip's";
+  const times = `Compiled in ${figure(compileSeconds, 2)} s and ran in ${figure(seconds, 3)} s (${speed})`;
+  printResult(flags, {
+    json: { target: target.name, backend, macs, compileSeconds, seconds, outputs },
+    table: { columns: outputColumns, rows: outputs },
+    after: [...outputs.flatMap(classLines), `${times} on ${targetText(target)} with ${backend} kernels.`],
+  });
+}

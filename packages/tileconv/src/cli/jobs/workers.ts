@@ -1,0 +1,51 @@
+import { availableParallelism, totalmem } from "node:os";
+import { Tinypool } from "tinypool";
+import { withProgress } from "../output/progress.js";
+import type * as jobs from "./jobs.js";
+
+type Jobs = typeof jobs;
+
+/** Runs one of the functions of jobs.ts on a worker thread. A job equal to an earlier one gets that one's result. */
+export type Submit = <Name extends keyof Jobs>(
+  name: Name,
+  job: Omit<Parameters<Jobs[Name]>[0], "progress">,
+) => Promise<Awaited<ReturnType<Jobs[Name]>>>;
+
+/** What profiling a large layer for a whole chip may take. */
+const BYTES_PER_WORKER = 2 ** 30;
+
+function workerCount(): number {
+  const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(memoryBytes / BYTES_PER_WORKER)));
+}
+
+/** Gives `work` a worker for each core, and shows its progress. Jobs that are timed must run `alone`. */
+export async function withWorkers<T>(
+  { label, alone = false }: { label: string; alone?: boolean },
+  work: (submit: Submit) => Promise<T>,
+): Promise<T> {
+  const filename = new URL("./jobs.js", import.meta.url).href;
+  const pool = new Tinypool({ filename, minThreads: 0, maxThreads: alone ? 1 : workerCount(), idleTimeout: 10_000 });
+  const started = new Map<string, { result: Promise<unknown>; progress: Float32Array }>();
+  const submit = (name: string, job: object): Promise<unknown> => {
+    const key = JSON.stringify([name, job]);
+    const earlier = started.get(key);
+    if (earlier) return earlier.result;
+    const progress = new Float32Array(new SharedArrayBuffer(4));
+    const result = pool.run({ ...job, progress }, { name }).finally(() => progress.fill(1));
+    started.set(key, { result, progress });
+    return result;
+  };
+  const done = (): number =>
+    [...started.values()].reduce((total, job) => total + job.progress[0], 0) / (started.size || 1);
+  let poll: NodeJS.Timeout | undefined;
+  try {
+    return await withProgress(label, (report) => {
+      poll = setInterval(() => report(done()), 100);
+      return work(submit as Submit);
+    });
+  } finally {
+    clearInterval(poll);
+    await pool.destroy();
+  }
+}

@@ -1,0 +1,119 @@
+import { basename, extname } from "node:path";
+import type { ElementType } from "@tileconv/target";
+import { assignByName, type Named } from "../arguments.js";
+import { quoted, within } from "../errors.js";
+import { decodeText, MAX_TEXT_BYTES, readBytes } from "../files/read.js";
+import { listed, note } from "../output/text.js";
+import { parseJsonLayers } from "./json.js";
+import { checked, type Layer, type LayerList, withDistinctNames } from "./layer.js";
+import { expandShorthand, type Shorthand } from "./shorthand.js";
+import { parseLayerTable } from "./table.js";
+
+export interface LayerFlags extends Partial<Omit<Shorthand, "batchSize">> {
+  readonly shape?: readonly Named<number[]>[];
+  readonly batch?: number;
+  readonly type?: ElementType;
+  readonly outputType?: ElementType;
+  readonly layer?: readonly string[];
+}
+
+/** An ONNX file, with a shape for each input. */
+export interface ModelSource {
+  readonly path: string;
+  readonly shapes: Record<string, readonly number[]>;
+  readonly type: ElementType;
+  /** What, if anything, made the layers differ from those of the network as it stands in its file. */
+  readonly changedBy?: string;
+}
+
+/** What a command works on. */
+export interface Workload {
+  readonly title: string;
+  readonly layers: readonly Layer[];
+  /** Present where the layers are the convolutions and matrix products of a network. */
+  readonly model?: ModelSource;
+}
+
+const REQUIRED_FLAGS = ["inChannels", "outChannels", "inputShape", "kernelShape"] as const;
+const OPTIONAL_FLAGS = ["stride", "padding", "dilation", "groups"] as const;
+
+const flagText = (key: string): string => `--${key.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`)}`;
+
+function layerOfFlags(flags: LayerFlags): Layer {
+  const missing = REQUIRED_FLAGS.filter((key) => flags[key] === undefined);
+  if (missing.length === 0) return checked({ name: "layer", params: expandShorthand(flags as Shorthand), options: {} });
+  const start =
+    missing.length === REQUIRED_FLAGS.length ? "give a file of layers, or describe one with" : "the layer also needs";
+  throw new Error(`${start} ${missing.map(flagText).join(", ")}`);
+}
+
+function readLayerFile(path: string): LayerList {
+  const bytes = readBytes(path, MAX_TEXT_BYTES);
+  const isJson =
+    /^\.(json|jsonl|ndjson)$/i.test(extname(path)) || /^\s*(\[\s*)?\{/.test(bytes.toString("utf8", 0, 200));
+  return isJson ? parseJsonLayers(decodeText(bytes)) : parseLayerTable(bytes);
+}
+
+async function readModel(path: string, flags: LayerFlags): Promise<Workload> {
+  const { declaredShape, openModelFile } = await import("../open-model.js");
+  const { modelConvolutions } = await import("@tileconv/onnx");
+  const file = openModelFile(path);
+  const given = assignByName(
+    "--shape",
+    flags.shape ?? [],
+    file.inputs.map(({ name }) => name),
+  );
+  const entries = file.inputs.map((input): [string, number[]] => {
+    const [first, ...rest] = given.get(input.name) ?? within(path, () => declaredShape(input));
+    const takesBatch = typeof input.dimensions?.[0] !== "number";
+    return [input.name, first === undefined ? [] : [takesBatch ? (flags.batch ?? first) : first, ...rest]];
+  });
+  const shapes = Object.fromEntries(entries);
+  const ownBatch = entries[0]?.[1][0] ?? 1;
+  const layers = within(path, () => modelConvolutions(file, { shapes })).map(({ name, kind, params }): Layer => {
+    const rowsPerSample = (params.batchSize ?? 1) / ownBatch;
+    return { name, params, options: {}, rowsPerSample, ...(kind === "convTranspose" && { transposed: true }) };
+  });
+  const rebatched = flags.batch !== undefined && flags.batch !== ownBatch;
+  const flag = (["layer", "outputType"] as const).find((key) => flags[key] !== undefined);
+  const changedBy = flag ? flagText(flag) : rebatched ? `a batch other than the file's ${ownBatch}` : undefined;
+  return { title: basename(path), layers, model: { path, shapes, type: flags.type ?? "float", changedBy } };
+}
+
+async function readSource(path: string | undefined, flags: LayerFlags): Promise<Workload> {
+  const stray = [...REQUIRED_FLAGS, ...OPTIONAL_FLAGS].find((key) => flags[key] !== undefined);
+  if (path !== undefined && stray) throw new Error(`${flagText(stray)} describes one layer, in place of a file`);
+  if (path !== undefined && extname(path).toLowerCase() === ".onnx") return readModel(path, flags);
+  if (flags.shape) throw new Error("--shape is for the inputs of an ONNX file; one layer takes --input-shape");
+  if (path === undefined) return { title: "One layer", layers: [layerOfFlags(flags)] };
+  const { layers, notes } = within(path, () => readLayerFile(path));
+  for (const remark of notes) note(`${path}: ${remark}`);
+  return { title: basename(path), layers };
+}
+
+function select(layers: readonly Layer[], names: readonly string[] | undefined): readonly Layer[] {
+  const all = layers.map(({ name }) => name);
+  const absent = names?.find((name) => !all.includes(name));
+  if (absent !== undefined)
+    throw new Error(`there is no layer ${quoted(absent)}; there are ${listed(all.map(quoted))}`);
+  return names ? layers.filter(({ name }) => names.includes(name)) : layers;
+}
+
+function overridden(layer: Layer, { batch, type, outputType }: LayerFlags): Layer {
+  const batchSize = batch === undefined ? layer.params.batchSize : batch * (layer.rowsPerSample ?? 1);
+  const types = type ? { inputType: type, outputType } : { outputType: outputType ?? layer.params.outputType };
+  return checked({ ...layer, params: { ...layer.params, batchSize, ...types } });
+}
+
+/** The layers of a file, or the one that the flags describe, with the flags' batch and types put in. */
+export async function readWorkload(path: string | undefined, flags: LayerFlags): Promise<Workload> {
+  const source = await readSource(path, flags);
+  const layers = select(withDistinctNames(source.layers), flags.layer);
+  return { ...source, layers: layers.map((layer) => overridden(layer, flags)) };
+}
+
+/** For the commands that know only convolutions. */
+export function requireLayers(workload: Workload): Workload {
+  if (workload.layers.length > 0) return workload;
+  throw new Error(`${workload.title} has no convolution or matrix product; \`tileconv profile\` covers other layers`);
+}

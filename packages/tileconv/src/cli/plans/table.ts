@@ -1,0 +1,80 @@
+import {
+  type ConvParams,
+  type Pass,
+  type Plan,
+  type PlanExplanation,
+  resolveParams,
+  usefulMacs,
+} from "@tileconv/planner";
+import type { Target } from "@tileconv/target";
+import {
+  bytesColumn,
+  largest,
+  macsColumn,
+  nameColumn,
+  rateColumn,
+  shapeColumn,
+  sum,
+  textColumn,
+  timeColumn,
+} from "../output/layer-columns.js";
+import type { Column, Table } from "../output/table.js";
+import type { LayerPass } from "../settings.js";
+
+export interface Planned extends LayerPass {
+  readonly plan: Plan;
+  readonly explanation?: PlanExplanation;
+}
+
+export interface Estimate {
+  readonly macs: number;
+  readonly cycles: number;
+  /** Left out for the host, whose clock is not known. */
+  readonly seconds?: number;
+  readonly tempBytes: number;
+}
+
+/** The planner's figures for passes that run one after another. */
+export function estimateOf(passes: readonly Planned[], target: Target): Estimate {
+  const cycles = sum(passes, ({ plan }) => plan.cost.cycles);
+  return {
+    macs: sum(passes, ({ layer }) => usefulMacs(resolveParams(layer.params))),
+    cycles,
+    seconds: target.kind === "chip" ? cycles / target.clockMHz / 1e6 : undefined,
+    tempBytes: largest(passes, ({ plan }) => plan.cost.tempBytes),
+  };
+}
+
+interface Row extends Estimate {
+  readonly name: string;
+  readonly params?: ConvParams;
+  readonly pass?: Pass;
+  readonly plan?: Plan;
+}
+
+function remark({ plan }: Row): string | undefined {
+  if (plan && "overflow" in plan && plan.overflow) return "does not fit";
+  return plan && "warning" in plan && plan.warning ? "over the memory proportion" : undefined;
+}
+
+export function planTable(passes: readonly Planned[], target: Target): Table<Row> {
+  const rows = passes.map((planned) => {
+    const { layer, pass, plan } = planned;
+    return { name: layer.name, params: layer.params, pass, plan, ...estimateOf([planned], target) };
+  });
+  const severalPasses = new Set(rows.map(({ pass }) => pass)).size > 1;
+  const columns: Column<Row>[] = [
+    nameColumn,
+    shapeColumn,
+    ...(severalPasses ? [textColumn<Row>("pass", ({ pass }) => pass)] : []),
+    textColumn("method", ({ plan }) => plan?.method),
+    textColumn("tiles", ({ plan }) => (plan && "tilesUsed" in plan ? plan.tilesUsed : undefined)),
+    macsColumn,
+    textColumn("cycles", ({ cycles }) => cycles),
+    timeColumn(target, "seconds", "", ({ seconds }) => seconds),
+    rateColumn(target),
+    bytesColumn("tempBytes", "temp", ({ tempBytes }) => tempBytes),
+    textColumn("note", remark),
+  ];
+  return { columns, rows, total: rows.length > 1 ? { name: "total", ...estimateOf(passes, target) } : undefined };
+}

@@ -1,0 +1,163 @@
+import { createRequire } from "node:module";
+import { Command, Option } from "commander";
+import {
+  addExamples,
+  addFormatOptions,
+  addMachineOptions,
+  argument,
+  count,
+  parseNumber,
+  repeated,
+  shapeOption,
+} from "./arguments.js";
+import { parsePadding, parseSizes, parseWholeNumber } from "./layers/shorthand.js";
+import { printable } from "./output/text.js";
+
+// Each command's code is imported when it runs, so that help and mistakes are answered at once.
+
+const texts = repeated(String);
+
+function defineRun(program: Command): void {
+  const numbers = argument((text) => text.split(",").map(parseNumber));
+  const command = program
+    .command("run")
+    .description("run an ONNX model on pictures or tensors")
+    .argument("<model>", "an ONNX file")
+    .optionsGroup("Inputs:")
+    .option("-i, --input <[name=]file>", "a picture, .npy or .pb file; one for each input", texts)
+    .option("--constant <[name=]file>", "an input that is fixed before compiling, such as a Resize's scales", texts)
+    .addOption(shapeOption())
+    .optionsGroup("Pictures enter as (sample - mean) * scale, with RGB samples from 0 to 1:")
+    .option("--mean <numbers>", "one, or one for each channel; fractions such as 127/255 will do", numbers)
+    .option("--scale <numbers>", "likewise", numbers)
+    .addOption(new Option("--std <numbers>", "divide by these instead").argParser(numbers).conflicts("scale"))
+    .option("--bgr", "the model takes blue, green, red");
+  addMachineOptions(command).addOption(new Option("--type <type>", "on a chip").choices(["float", "half"]));
+  addFormatOptions(command)
+    .option("-o, --output <[name=]file|folder>", "a picture, .npy or .pb file, or a folder for all outputs", texts)
+    .addOption(new Option("--format <type>", "of the files in a folder (default: npy)").choices(["npy", "pb", "png"]))
+    .option("--top <n>", "classes to print for a classifier", argument(parseWholeNumber), 5)
+    .option("--labels <file>", "the classes' names, one on each line")
+    .action(async (model, flags) => (await import("./commands/run.js")).run(model, flags));
+  addExamples(
+    command,
+    "run upscaler.onnx --input cat.png --output large.png",
+    "run resnet.onnx -i cat.jpg --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --labels imagenet.txt",
+    "run detector.onnx --input image=frame.npy --output results/",
+  );
+}
+
+/** A command that takes layers, a machine and the planner's options. */
+function layerCommand(program: Command, name: string, description: string): Command {
+  const types = ["float", "half", "quarter"];
+  const passes = ["forward", "inputGradient", "weightGradient", "training"];
+  const [size, sizes] = [argument(parseWholeNumber), argument(parseSizes)];
+  const steps = argument((text) => parseSizes(text, 1));
+  const command = program
+    .command(name)
+    .description(description)
+    .argument("[layers]", "an .onnx, .csv, .json or .jsonl file; or leave it out and describe one layer");
+  addMachineOptions(command)
+    .optionsGroup("Layers:")
+    .addOption(shapeOption())
+    .option("--batch <n>", "the batch size", count)
+    .addOption(new Option("--type <type>", "the operands' type").choices(types))
+    .addOption(new Option("--output-type <type>", "the result's type").choices(types.slice(0, 2)))
+    .addOption(new Option("--partials-type <type>", "the type that sums are kept in").choices(types.slice(0, 2)))
+    .addOption(new Option("--pass <pass>", "what is computed; training is all three").choices(passes))
+    .option("--layer <name>", "take only this layer of the file; may be repeated", texts)
+    .optionsGroup("One layer, in place of a file:")
+    .option("--in-channels <n>", "input channels of each group", size)
+    .option("--out-channels <n>", "output channels of each group", size)
+    .option("--input-shape <sizes>", "the field, as in 56x56", sizes)
+    .option("--kernel-shape <sizes>", "as in 3x3, or 3 for every dimension", sizes)
+    .option("--stride <sizes>", "default: 1", steps)
+    .option("--padding <sizes|same>", "on each side (default: 0)", argument(parsePadding))
+    .option("--dilation <sizes>", "of the kernel (default: 1)", steps)
+    .option("--groups <n>", "default: 1", size)
+    .optionsGroup("Planner:")
+    .option("--memory-proportion <p>", "a tile's share for temporaries, 0 to 1 (default: 0.6)", argument(parseNumber))
+    .option(
+      "--method <name>",
+      "amp, slic, hmac, vmac, outer-product, winograd; on the host direct, depthwise, winograd",
+    )
+    .option("--constraints <json|file>", `choices to pin, as in '{"serialSplit":{"outChannels":2}}'`)
+    .option("--option <key=value>", "any other option of planConv, as in costModel=corrected; may be repeated", texts);
+  if (name !== "sweep") command.option("--plans <file>", "replay the plans that `plan --save` kept");
+  return addFormatOptions(command);
+}
+
+const ONE_LAYER = "--in-channels 64 --out-channels 64 --input-shape 56x56 --kernel-shape 3 --padding 1";
+
+function defineLayerCommands(program: Command): void {
+  const plan = layerCommand(program, "plan", "choose a method and a split for each layer, and estimate its cost")
+    .option("--explain", "show each plan's cost item by item, the runners-up, and why they lost")
+    .option("--save <file>", "keep the plans, for --plans")
+    .action(async (layers, flags) => (await import("./commands/plan.js")).plan(layers, flags));
+  addExamples(
+    plan,
+    "plan resnet18.csv --target ipu2 --type half --batch 4",
+    `plan ${ONE_LAYER} -t ipu2 --explain`,
+    "plan model.onnx --shape 1x3x224x224 --target ipu2 --save plans.json",
+  );
+
+  const profile = layerCommand(program, "profile", "count cycles and memory on a chip, or measure time on the host")
+    .option("--html <file>", "write a report that works offline")
+    .option("--compare <file|target>", "set a saved `profile --json`, or another target, beside this profile")
+    .option("--detail", "put every step's figures for every tile in the JSON")
+    .action(async (layers, flags) => (await import("./commands/profile.js")).profile(layers, flags));
+  addExamples(
+    profile,
+    "profile resnet50.onnx --target ipu2 --type half --html report.html",
+    "profile resnet18.csv --target ipu2 --pass training --json > before.json",
+    "profile resnet18.csv --target wide.json --pass training --compare before.json",
+  );
+
+  const check = layerCommand(program, "check", "run each layer on seeded data and compare it with a float64 reference")
+    .optionsGroup("Checking:")
+    .option("--seed <n>", "of the data", argument(parseWholeNumber), 1)
+    .option("--tolerance <error>", "in place of the one that follows from the types", argument(parseNumber))
+    .action(async (layers, flags) => (await import("./commands/check.js")).check(layers, flags));
+  addExamples(check, "check resnet18.csv --backend wasm", `check ${ONE_LAYER} -t ipu2 --tiles 16`);
+
+  const sweep = layerCommand(program, "sweep", "replan and profile at each value of a target's field, or of the batch")
+    .option("--html <file>", "write the curves as a report")
+    .optionsGroup("Sweep:")
+    .requiredOption(
+      "--vary <field=a,b,c>",
+      "a field from `tileconv targets NAME`, batch or memoryProportion; may be repeated",
+      texts,
+    )
+    .action(async (layers, flags) => (await import("./commands/sweep.js")).sweep(layers, flags));
+  addExamples(
+    sweep,
+    "sweep resnet18.csv --target ipu2 --vary exchangeBytesPerCycle=2,4,8,16",
+    "sweep resnet18.csv --target ipu2 --vary tiles=368,736,1472 --vary batch=1,4 --html sweep.html",
+  );
+}
+
+function defineTargets(program: Command): void {
+  const command = program
+    .command("targets")
+    .description("list the built-in targets, or show the fields of one")
+    .argument("[target]", "a name, or a target file to check");
+  addFormatOptions(command).action(async (name, flags) => (await import("./commands/targets.js")).targets(name, flags));
+  addExamples(command, "targets", "targets ipu2 --json > mine.json", "targets mine.json");
+}
+
+export function createProgram(): Command {
+  const { description, version } = createRequire(import.meta.url)("../../package.json");
+  const program = new Command("tileconv")
+    .description(description)
+    .version(version)
+    .configureOutput({ outputError: (text, write) => write(`${printable(text.trim().replaceAll("\n", " "))}\n`) });
+  defineRun(program);
+  defineLayerCommands(program);
+  defineTargets(program);
+  return addExamples(
+    program,
+    "run upscaler.onnx --input cat.png --output large.png",
+    "profile resnet50.onnx --target ipu2 --html report.html",
+    "plan --help",
+  );
+}

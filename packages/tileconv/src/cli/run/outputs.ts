@@ -1,0 +1,128 @@
+import { mkdirSync, statSync } from "node:fs";
+import { extname, join, resolve } from "node:path";
+import { encodeTensor } from "@tileconv/onnx";
+import { assignByName } from "../arguments.js";
+import { quoted, within } from "../errors.js";
+import { encodeNpy } from "../files/npy.js";
+import type { Picture, PictureFormat } from "../files/picture.js";
+import { type Colouring, pictureLayout, tensorToPixels } from "../files/picture-tensor.js";
+import type { FloatTensor } from "../files/tensor.js";
+import { checkWritable, writeWhole } from "../files/write.js";
+import { listed } from "../output/text.js";
+import { namedFile } from "./inputs.js";
+
+type Format = "npy" | "pb" | PictureFormat;
+
+const FORMATS = new Map<string, Format>([
+  [".npy", "npy"],
+  [".pb", "pb"],
+  [".png", "png"],
+  [".jpg", "jpeg"],
+  [".jpeg", "jpeg"],
+  [".webp", "webp"],
+  [".avif", "avif"],
+  [".tif", "tiff"],
+  [".tiff", "tiff"],
+]);
+
+export interface OutputFlags {
+  readonly output?: readonly string[];
+  /** The extension of the files in a folder. */
+  readonly format?: string;
+}
+
+/** Where the model's outputs go, by name. */
+export interface Destinations {
+  readonly folder?: string;
+  readonly paths: ReadonlyMap<string, string>;
+}
+
+function formatOf(path: string): Format {
+  const format = FORMATS.get(extname(path).toLowerCase());
+  if (format) return format;
+  throw new Error(
+    `cannot write ${path}: end its name with one of ${[...FORMATS.keys()].join(" ")}, or with / for a folder`,
+  );
+}
+
+function isFolder(path: string): boolean {
+  const existing = within(`cannot write ${path}`, () => statSync(path, { throwIfNoEntry: false }));
+  return existing ? existing.isDirectory() : /[/\\]$/.test(path) || extname(path) === "";
+}
+
+/** An output's name comes from the model, so it may not lead out of the folder or take another's file. */
+function pathsInFolder(folder: string, names: readonly string[], extension: string): Map<string, string> {
+  const taken = new Set<string>();
+  return new Map(
+    names.map((name) => {
+      const stem = name.replace(/[^\w.-]|^[.-]/g, "_").slice(0, 100) || "output";
+      let file = stem;
+      for (let copy = 2; taken.has(file.toLowerCase()); copy++) file = `${stem}-${copy}`;
+      taken.add(file.toLowerCase());
+      return [name, join(folder, `${file}.${extension}`)];
+    }),
+  );
+}
+
+/** Settles the paths, and refuses any that cannot be written, before the model is compiled. */
+export function chooseDestinations(
+  names: readonly string[],
+  { output = [], format = "npy" }: OutputFlags,
+): Destinations {
+  const given = output.map((text) => namedFile(text, names));
+  const only = given.length === 1 && given[0].name === undefined ? given[0].value : undefined;
+  if (only !== undefined && isFolder(only)) return { folder: only, paths: pathsInFolder(only, names, format) };
+  if (only !== undefined && names.length > 1) {
+    throw new Error(`the model has the outputs ${listed(names.map(quoted))}: give --output a folder, or NAME=FILE`);
+  }
+  const paths = assignByName("--output", given, names);
+  if (new Set([...paths.values()].map((path) => resolve(path))).size < paths.size) {
+    throw new Error("--output sends two outputs to one file");
+  }
+  for (const path of paths.values()) {
+    formatOf(path);
+    checkWritable(path);
+  }
+  return { paths };
+}
+
+/** Refuses to run a model whose output cannot become the picture that was asked for. */
+export function checkPictures(
+  { paths }: Destinations,
+  outputs: readonly { name: string; shape: readonly number[] }[],
+): void {
+  for (const { name, shape } of outputs) {
+    const path = paths.get(name);
+    if (path === undefined || ["npy", "pb"].includes(formatOf(path))) continue;
+    within(`cannot write the output ${quoted(name)} to ${path}`, () => {
+      if (shape.length === 2 && shape[0] === 1) throw new RangeError("it is a row of scores; use a .npy or .pb file");
+      pictureLayout(shape);
+    });
+  }
+}
+
+interface PictureStyle {
+  readonly colouring: Colouring;
+  readonly alphaOf?: Picture;
+}
+
+async function encode(name: string, tensor: FloatTensor, format: Format, style: PictureStyle): Promise<Uint8Array> {
+  if (format === "npy") return encodeNpy(tensor);
+  if (format === "pb") return encodeTensor({ name, ...tensor });
+  const { encodePicture } = await import("../files/picture.js");
+  return encodePicture(tensorToPixels(tensor, style.colouring), format, style.alphaOf);
+}
+
+/** Writes nothing until every output has been encoded. */
+export async function writeOutputs(
+  { folder, paths }: Destinations,
+  results: Record<string, FloatTensor>,
+  style: PictureStyle,
+): Promise<void> {
+  const files: [string, Uint8Array][] = [];
+  for (const [name, path] of paths) {
+    files.push([path, await within(`cannot write ${path}`, () => encode(name, results[name], formatOf(path), style))]);
+  }
+  if (folder !== undefined) within(`cannot write ${folder}`, () => mkdirSync(folder, { recursive: true }));
+  for (const [path, bytes] of files) await writeWhole(path, bytes);
+}

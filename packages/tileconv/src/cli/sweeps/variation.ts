@@ -1,0 +1,55 @@
+import { parseTarget, type Target } from "@tileconv/target";
+import { parseValue } from "../arguments.js";
+import { quoted } from "../errors.js";
+import type { LayerFlags } from "../layers/workload.js";
+import { readSettings, type SettingFlags, type Settings } from "../settings.js";
+
+/** One value of one field. */
+export interface Variation {
+  readonly field: string;
+  readonly value: number | string;
+}
+
+type Flags = LayerFlags & SettingFlags;
+
+/** The fields that are not a target's, and the flag that each stands for. */
+const FLAG_FIELDS = new Map<string, keyof Flags>([
+  ["batch", "batch"],
+  ["batchSize", "batch"],
+  ["threads", "threads"],
+  ["memoryProportion", "memoryProportion"],
+  ["availableMemoryProportion", "memoryProportion"],
+]);
+
+export function parseVariations(text: string): Variation[] {
+  const [, field, list] = /^([^=]+)=(.*\S.*)$/.exec(text) ?? [];
+  if (field === undefined) throw new Error(`--vary is ${quoted(text)}, but must be FIELD=A,B,C`);
+  const values = list
+    .split(",")
+    .map((value) => (value.trim() !== "" && Number.isFinite(Number(value)) ? Number(value) : value.trim()));
+  return values.map((value) => ({ field: field.trim(), value }));
+}
+
+function changedTarget(target: Target, { field, value }: Variation): Target {
+  if (["name", "kind", "extends", "formatVersion", "$schema"].includes(field)) {
+    throw new Error(`${field} cannot change the answer; vary a figure`);
+  }
+  const [outer, inner] = field.split(/\.(.*)/);
+  const group = (target as unknown as Record<string, unknown>)[outer];
+  const parsed = parseValue(String(value));
+  return parseTarget({ ...target, [outer]: inner === undefined ? parsed : { ...(group as object), [inner]: parsed } });
+}
+
+/** The flags and settings at one point of a sweep. A target's field may go beyond what the built-in target has. */
+export function applyVariation(flags: Flags, variation: Variation): { flags: Flags; settings: Settings } {
+  const { field, value } = variation;
+  const flag = FLAG_FIELDS.get(field);
+  if (flag === "batch" && !(Number.isInteger(value) && Number(value) > 0)) {
+    throw new RangeError("a batch is a whole number from 1 up");
+  }
+  const changed = flag ? { ...flags, [flag]: value } : flags;
+  const settings = readSettings(changed);
+  if (flag) return { flags: changed, settings };
+  const tilesGiven = settings.tilesGiven || field === "tiles";
+  return { flags, settings: { ...settings, tilesGiven, target: changedTarget(settings.target, variation) } };
+}
