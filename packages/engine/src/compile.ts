@@ -1,6 +1,7 @@
 import type { Graph, Program, Variable } from "@tileconv/graph";
 import { type BackendName, bindKernels, detectHost, loadKernels, resolveBackend } from "@tileconv/jit";
 import { resolveTarget } from "@tileconv/target";
+import { nextTurn } from "#threads";
 import { KernelLibrary } from "./compile/kernel-library.js";
 import { LINE_WORDS, layOutInOrder } from "./compile/layout.js";
 import { Lowering } from "./compile/lower.js";
@@ -87,6 +88,8 @@ export async function compile(
   checkFitsMemory(lasting.words + arenaWords);
 
   const pool = thePool();
+  // Executables that were dropped hand their memory back from the event loop.
+  await nextTurn();
   const { image, dispose } = await loadKernels({ kernels: library.kernels, backend, sharedMemory: pool.shared });
   const code = { id: ++modules, image, call: await bindKernels(image, pool.heap.memory) };
   const installation = new Installation(pool, code, dispose);

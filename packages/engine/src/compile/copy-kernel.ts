@@ -8,6 +8,8 @@ export interface CopyAxis {
 }
 
 const LINE_ELEMS = 16;
+/** The side of a square whose source stays in the L2 cache while it is turned. */
+const TILE_ELEMS = 256;
 const UNROLL = 4;
 
 /** The two ends of a copy, stepped together. Zeros have no source. */
@@ -68,10 +70,21 @@ function copyTransposed(mover: Mover, from: Pointer, across: CopyAxis, down: Cop
       }
     }
   };
-  // Running along the longer axis keeps the number of streams within what the hardware prefetches.
-  if (across.count > down.count) {
-    mover.blocks(down, LINE_ELEMS, (rows) => mover.blocks(across, LINE_ELEMS, (columns) => square(columns, rows)));
-  } else mover.blocks(across, LINE_ELEMS, (columns) => mover.blocks(down, LINE_ELEMS, (rows) => square(columns, rows)));
+  // Lines a large power of two apart evict each other, so the inner loop avoids taking such steps.
+  const evenness = (stride: number): number => Math.min(1024, stride & -stride);
+  const acrossInside = evenness(down.from) >= 512 && evenness(down.from) > evenness(across.to);
+  const lines = (outer: CopyAxis, inner: CopyAxis, body: (outer: number, inner: number) => void): void =>
+    mover.blocks(outer, LINE_ELEMS, (a) => mover.blocks(inner, LINE_ELEMS, (b) => body(a, b)));
+  mover.blocks(across, TILE_ELEMS, (columns) =>
+    mover.blocks(down, TILE_ELEMS, (rows) => {
+      const [wide, high] = [
+        { ...across, count: columns },
+        { ...down, count: rows },
+      ];
+      if (acrossInside) lines(high, wide, (height, width) => square(width, height));
+      else lines(wide, high, square);
+    }),
+  );
 }
 
 function copyElements(mover: Mover, axis: CopyAxis): void {

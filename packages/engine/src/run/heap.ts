@@ -1,6 +1,8 @@
 import { PAGE_WORDS } from "./protocol.js";
 
 const MAX_PAGES = 65_536;
+/** The system backs 2 MiB with one huge page only if all of it exists when it is first touched. */
+const SPARE_PAGES = 32;
 
 /** A stretch of the pool's memory, in words. */
 export interface Block {
@@ -59,7 +61,8 @@ export class Heap {
   #growTo(words: number): boolean {
     if (words <= this.words.length) return true;
     try {
-      this.memory.grow(Math.ceil((words - this.words.length) / PAGE_WORDS));
+      const pages = Math.min(MAX_PAGES, Math.ceil(words / PAGE_WORDS) + SPARE_PAGES);
+      this.memory.grow(pages - this.words.length / PAGE_WORDS);
     } catch {
       return false;
     }

@@ -38,6 +38,8 @@ export class Pool {
   #queue: Promise<unknown> = Promise.resolve();
   #queued = 0;
   #lanesAtWork = 0;
+  /** It carries over from run to run, so that a loop of short runs does not starve the event loop either. */
+  #turnLeftMs = TURN_MS;
   #failure: { error: unknown } | undefined;
 
   get busy(): boolean {
@@ -88,7 +90,7 @@ export class Pool {
     const spinMicroseconds = job.lists.length > this.#cores ? CROWDED_SPIN_MICROSECONDS : SPIN_MICROSECONDS;
     let local = this.#launch(job, spinMicroseconds);
     const [first] = local;
-    let deadlineMs = performance.now() + TURN_MS;
+    let deadlineMs = performance.now() + this.#turnLeftMs;
     for (let unfinished = 0; unfinished < job.lists.length; ) {
       let awaited: Awaited | undefined;
       if (local.length > 0) {
@@ -110,6 +112,7 @@ export class Pool {
         this.#halt(error);
       }
     }
+    this.#turnLeftMs = deadlineMs - performance.now();
     this.#lanesAtWork = 0;
     if (this.#failure) throw this.#failure.error;
   }

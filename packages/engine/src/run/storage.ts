@@ -1,5 +1,6 @@
 import { product, Tensor, transfers, type Variable } from "@tileconv/graph";
 import { roundArrayTo } from "@tileconv/target";
+import { uninitialisedFloats } from "#threads";
 import type { Layout } from "../compile/layout.js";
 import type { Block, Heap } from "./heap.js";
 
@@ -82,7 +83,7 @@ export class Port {
   }
 
   read(floats: Float32Array, into?: Float32Array): Float32Array {
-    const array = into ?? new Float32Array(this.elements);
+    const array = into ?? uninitialisedFloats(this.elements);
     this.#rows((outside, inside, count, outStride, inStride) => {
       if (outStride === 1 && inStride === 1) array.set(floats.subarray(inside, inside + count), outside);
       else

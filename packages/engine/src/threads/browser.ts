@@ -30,3 +30,7 @@ export function nextTurn(): Promise<void> {
     port2.postMessage(0);
   });
 }
+
+export function uninitialisedFloats(length: number): Float32Array {
+  return new Float32Array(length);
+}

@@ -24,3 +24,8 @@ export function connectToPool(onMessage: (message: unknown) => void): PoolHandle
 export function nextTurn(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
+
+/** An array that the caller will fill, which saves a pass of zeroing over a large one. */
+export function uninitialisedFloats(length: number): Float32Array {
+  return length < 4096 ? new Float32Array(length) : new Float32Array(Buffer.allocUnsafeSlow(4 * length).buffer);
+}

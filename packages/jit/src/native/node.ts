@@ -40,6 +40,7 @@ export function bindCode({ address, koffiPath }: MappedCode, memory: BufferOwner
   const signature = signatures.get(koffi) ?? koffi.proto("void", ["void *", "uint32_t", "uint32_t"]);
   signatures.set(koffi, signature);
   const call: (base: bigint, first: number, second: number) => void = koffi.decode(address, signature);
+  preferHugePages(koffi, memory);
   let view: Uint8Array = new Uint8Array(0);
   let base = 0n;
   return (first, second) => {
@@ -50,6 +51,17 @@ export function bindCode({ address, koffiPath }: MappedCode, memory: BufferOwner
     }
     call(base, first, second);
   };
+}
+
+const advised = /* @__PURE__ */ new WeakSet<BufferOwner>();
+
+/** Streaming weights through 4 KiB pages costs a miss in the address cache every 64 lines, and a fault for each at first. */
+function preferHugePages(koffi: Koffi, memory: BufferOwner): void {
+  if (process.platform !== "linux" || advised.has(memory) || !(memory.buffer instanceof SharedArrayBuffer)) return;
+  advised.add(memory);
+  const [MADV_HUGEPAGE, RESERVED_BYTES] = [14, 2 ** 32];
+  const base = koffi.address(new Uint8Array(memory.buffer, 0, 1));
+  koffi.load(null).func("int madvise(void *, size_t, int)")(base, RESERVED_BYTES, MADV_HUGEPAGE);
 }
 
 /** Logical processors: those that this process may use, and those in the machine. */

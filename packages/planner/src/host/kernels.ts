@@ -13,7 +13,7 @@ export type KernelChoice = Pick<HostSchedule, "method" | "vectorsAlong" | "block
  * How much the transforms along one axis magnify the rounding of the sums between them, by their number of points.
  * Measured on uniform random data, and rounded up.
  */
-const ERROR_GROWTH = [1, 1, 1.2, 1.5, 2.6, 3.4, 6, 7.5];
+const ERROR_GROWTH = [1, 1, 1.1, 1.2, 2.1, 2.5, 5.4, 5.8];
 /** The error of a plain sum of n terms is this times the root of n; the transforms round as much as 40 more terms. */
 const ERROR_PER_ROOT_TERM = 3.2e-8;
 const TRANSFORM_TERMS = 40;
