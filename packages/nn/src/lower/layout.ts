@@ -6,7 +6,7 @@ export type Order = readonly number[];
 
 export const rowMajor = (rank: number): Order => range(rank);
 
-export const channelsLast = (rank: number): Order => [0, ...range(rank).slice(2), 1];
+export const channelsLast = (rank: number): Order => (rank < 2 ? range(rank) : [0, ...range(rank).slice(2), 1]);
 
 /** The order of a one-box tensor. Axes along which it does not move count as outermost. */
 export function orderOf(tensor: Tensor): Order {

@@ -12,7 +12,9 @@ function viewOf(node: View, x: Tensor): Tensor {
   const { axis, start, step } = node;
   const last = start + (node.shape[axis] - 1) * step;
   const span = x.slice(axis, Math.min(start, last), Math.max(start, last) + 1);
-  return (step < 0 ? span.reverse(axis) : span).subsample(axis, Math.abs(step));
+  const forwards = step < 0 ? span.reverse(axis) : span;
+  // Unlike `subsample`, windows of one element keep a strided box in one piece however few they are.
+  return Math.abs(step) === 1 ? forwards : forwards.windows(axis, { size: 1, step: Math.abs(step) }).index(axis + 1, 0);
 }
 
 /** A view of `x` as one box. Only a view that would fall into several moves data, to a layout in which it does not. */

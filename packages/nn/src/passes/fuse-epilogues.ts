@@ -29,6 +29,11 @@ function sourceOf(node: Node, uses: Uses): Source | undefined {
   return undefined;
 }
 
+function keepsAxes(view: Reordering): boolean {
+  const sizes = ({ shape }: Node) => shape.filter((size) => size > 1);
+  return view.op === "transpose" || sameShape(sizes(view), sizes(view.inputs[0]));
+}
+
 function redo(layer: Layer, x: Node, view: Reordering): Node {
   return view.op === "reshape" ? reshape(layer, x, view.shape) : transpose(layer, x, view.order);
 }
@@ -70,7 +75,9 @@ export function fuseEpilogues(definition: Definition): Definition {
       .sort((a, b) => (position.get(b) as number) - (position.get(a) as number));
     for (const sums of candidates) {
       const source = sourceOf(sums, uses);
-      const replacement = source && fused(node, sums, source, rewriting);
+      // Behind views that cut or join axes, another activation would first have to be rearranged to suit the store.
+      const alone = node.inputs.every((input) => input === sums || uses.isConstant(input));
+      const replacement = source && (alone || source.views.every(keepsAxes)) ? fused(node, sums, source, rewriting) : undefined;
       changed ||= replacement !== undefined;
       if (replacement) return replacement;
     }
