@@ -1,4 +1,4 @@
-import { around, clip, joined, line, POINT, reach, type Span, sampled, shifted, split } from "./span.js";
+import { around, clip, line, type Mode, merged, reach, type Span, sampled, shifted, split } from "./span.js";
 import type { Box } from "./variable.js";
 
 export function product(sizes: readonly number[]): number {
@@ -30,23 +30,69 @@ export function respanned(box: Box, axis: number, spans: readonly Span[], extraO
 
 export function mapSpans(boxes: readonly Box[], axis: number, change: (span: Span) => Span[]): Box[] {
   const result: Box[] = [];
-  for (const box of boxes) for (const span of change(box.spans[axis])) result.push(respanned(box, axis, [span]));
+  for (const { variable, offset, spans, advances } of boxes) {
+    for (const span of change(spans[axis])) {
+      const changed = spans.slice();
+      changed[axis] = span;
+      result.push({ variable, offset, spans: changed, advances });
+    }
+  }
   return result;
 }
 
 export function sliceSpan(span: Span, begin: number, end: number, step = 1): Span[] {
-  const parts = clip(span, begin, end).map((part) => shifted(part, -begin));
+  const parts = clip(span, begin, end);
+  for (let i = 0; i < parts.length; i++) parts[i] = shifted(parts[i], -begin);
   return step === 1 ? parts : parts.flatMap((part) => sampled(part, step));
 }
 
 /** All of a box's axes as one. */
 export function flatSpan(box: Box, shape: readonly number[]): Span {
-  return box.spans.reduce((outer, inner, axis) => joined(outer, inner, shape[axis]), POINT);
+  const modes: Mode[] = [];
+  let start = 0;
+  let offset = 0;
+  for (let axis = shape.length - 1, unit = 1; axis >= 0; unit *= shape[axis--]) {
+    const span = box.spans[axis];
+    start += span.start * unit;
+    offset += span.offset;
+    for (let i = span.modes.length - 1; i >= 0; i--) {
+      const { count, step, stride } = span.modes[i];
+      modes.push({ count, step: step * unit, stride });
+    }
+  }
+  return { start, offset, modes: merged(modes.reverse()) };
+}
+
+/** A flat span as one span for each axis of `shape`, if no mode runs across the end of a row part of the way. */
+function cleanlyUnflattened(flat: Span, shape: readonly number[]): Span[] | undefined {
+  const spans: Span[] = [];
+  let next = flat.modes.length - 1;
+  let mode: Mode | undefined = flat.modes[next];
+  for (let axis = shape.length - 1, unit = 1; axis >= 0; unit *= shape[axis--]) {
+    const size = shape[axis];
+    const start = Math.floor(flat.start / unit) % size;
+    const modes: Mode[] = [];
+    let last = start;
+    while (mode && mode.step < unit * size) {
+      const step: number = mode.step / unit;
+      const whole: boolean = last + (mode.count - 1) * step < size;
+      const count: number = whole ? mode.count : size / step;
+      if (!Number.isInteger(step) || !Number.isInteger(count) || mode.count % count !== 0) return undefined;
+      last += (count - 1) * step;
+      if (last >= size) return undefined;
+      modes.push({ count, step, stride: mode.stride });
+      mode = whole ? flat.modes[--next] : { count: mode.count / count, step: unit * size, stride: mode.stride * count };
+    }
+    spans.push({ start, offset: axis === shape.length - 1 ? flat.offset : 0, modes: modes.reverse() });
+  }
+  return spans.reverse();
 }
 
 export function reshapeBox(box: Box, from: readonly number[], to: readonly number[]): Box[] {
   const flat = flatSpan(box, from);
   if (to.length === 0) return [{ ...box, offset: box.offset + flat.offset, spans: [] }];
+  const spans = cleanlyUnflattened(flat, to);
+  if (spans) return [{ variable: box.variable, offset: box.offset, spans, advances: box.advances }];
   let boxes: Box[] = [{ ...box, spans: [flat] }];
   for (let axis = to.length - 1; axis > 0; axis--) {
     boxes = boxes.flatMap((rest) => split(rest.spans[0], to[axis]).map((pair) => respanned(rest, 0, pair)));

@@ -1,3 +1,4 @@
+import type { Mode } from "./span.js";
 import { type Box, firstOffset } from "./variable.js";
 
 /** The elements of a variable that a box touches, whatever their order and however often. */
@@ -14,15 +15,19 @@ export interface Footprint {
 
 /** The footprint of `offset` plus any multiple of each stride below its count. */
 export function stridedFootprint(offset: number, axes: readonly { count: number; stride: number }[]): Footprint {
-  let [begin, end] = [offset, offset + 1];
+  let begin = offset;
+  let end = offset + 1;
   const sorted: { count: number; stride: number }[] = [];
   for (const { count, stride } of axes) {
     if (count < 2 || stride === 0) continue;
     if (stride < 0) begin += (count - 1) * stride;
     else end += (count - 1) * stride;
-    sorted.push({ count, stride: Math.abs(stride) });
+    // There are few axes, and this runs for every field of every vertex: an insertion beats a call to sort.
+    const axis = { count, stride: Math.abs(stride) };
+    let at = sorted.length;
+    for (; at > 0 && sorted[at - 1].stride > axis.stride; at--) sorted[at] = sorted[at - 1];
+    sorted[at] = axis;
   }
-  sorted.sort((a, b) => a.stride - b.stride);
   const levels = [{ count: 1, stride: 1 }];
   for (const axis of sorted) {
     const inner = levels[levels.length - 1];
@@ -36,7 +41,8 @@ export function stridedFootprint(offset: number, axes: readonly { count: number;
 
 /** What a box touches on the first trip of its loops. */
 export function footprint(box: Box): Footprint {
-  const modes = box.spans.flatMap((span) => span.modes);
+  const modes: Mode[] = [];
+  for (const span of box.spans) for (const mode of span.modes) modes.push(mode);
   return stridedFootprint(firstOffset(box), modes);
 }
 

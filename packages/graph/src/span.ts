@@ -41,7 +41,7 @@ export function merged(modes: readonly Mode[]): readonly Mode[] {
   for (const mode of modes) {
     const outer = result.at(-1);
     if (outer?.step === mode.step * mode.count && outer.stride === mode.stride * mode.count) {
-      result[result.length - 1] = { ...mode, count: mode.count * outer.count };
+      result[result.length - 1] = { count: mode.count * outer.count, step: mode.step, stride: mode.stride };
     } else result.push(mode);
   }
   return result;
@@ -82,15 +82,6 @@ export function mirrored(span: Span, size: number): Span {
     start: size - 1 - span.start - reach(span.modes),
     offset: span.modes.reduce((sum, mode) => sum + (mode.count - 1) * mode.stride, span.offset),
     modes: span.modes.map((mode) => ({ ...mode, stride: 0 - mode.stride })),
-  };
-}
-
-/** Two neighbouring axes as one, where the inner axis has `innerSize` positions. */
-export function joined(outer: Span, inner: Span, innerSize: number): Span {
-  return {
-    start: outer.start * innerSize + inner.start,
-    offset: outer.offset + inner.offset,
-    modes: merged([...outer.modes.map((mode) => ({ ...mode, step: mode.step * innerSize })), ...inner.modes]),
   };
 }
 

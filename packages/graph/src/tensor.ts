@@ -140,7 +140,8 @@ export class Tensor {
       throw new RangeError(`cannot reshape ${this} to [${shape}]: the shape must have ${this.elements} elements`);
     }
     if (shape.length === this.rank && shape.every((size, axis) => size === this.shape[axis])) return this;
-    const boxes = this.boxes.flatMap((box) => reshapeBox(box, this.shape, shape));
+    const boxes: Box[] = [];
+    for (const box of this.boxes) for (const piece of reshapeBox(box, this.shape, shape)) boxes.push(piece);
     return new Tensor([...shape], this, boxes);
   }
 

@@ -30,12 +30,17 @@ export function addSection(graph: Graph, computeSet: ComputeSet, args: SectionAr
   const { placement, fastReduce } = args;
   const [depth] = args.rows.shape;
   const [inputs, outputs] = [new Columns(args.rows), new Columns(args.output)];
+  const isSingleInput = (elements: number): boolean => {
+    if (target.kind === "host") return false;
+    const { memoryElementBytes, tileMemoryBytes } = target;
+    const partialsType = args.rows.type;
+    return isSingleInputReduce({ elements, depth, fastReduce, partialsType, memoryElementBytes, tileMemoryBytes });
+  };
   for (const { tile, regions } of args.work) {
     const [rows, output] = [inputs.take(regions), outputs.take(regions)];
-    const share = { elements: output.elements, depth, fastReduce, partialsType: rows.type };
     if (depth === 1) {
       graph.addVertex(computeSet, { codelet: castCodelet, tile, fields: { from: rows.index(0, 0), to: output } });
-    } else if (target.kind === "chip" && isSingleInputReduce({ ...share, ...target })) {
+    } else if (isSingleInput(output.elements)) {
       const held = placement.findIndex((row) => tileAt(row, regions[0][0]) === tile);
       const own = Math.max(0, held);
       const received = Tensor.concat([rows.slice(0, 0, own), rows.slice(0, own + 1, depth)], 0);

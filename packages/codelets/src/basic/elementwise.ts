@@ -19,7 +19,9 @@ type Fields = Readonly<Record<string, Tensor>>;
 const MIN_THREAD_ELEMS = 32_768;
 
 function each(fields: Fields, view: (tensor: Tensor, name: string) => Tensor): Fields {
-  return Object.fromEntries(Object.entries(fields).map(([name, tensor]) => [name, view(tensor, name)]));
+  const views: Record<string, Tensor> = {};
+  for (const name in fields) views[name] = view(fields[name], name);
+  return views;
 }
 
 /** Views in which the guide, one box, runs through its variable in order, so that its mapping has fewest regions. */
@@ -94,6 +96,6 @@ export function addElementwise<Params>(graph: Graph, computeSet: ComputeSet, arg
       ? all.flatMap((piece) => [...threadShares(graph, piece, placedBy)])
       : tileShares(graph, all, placedBy);
   for (const [tile, share] of shares) {
-    graph.addVertex(computeSet, { codelet, tile, params, fields: { ...share, ...shared } });
+    graph.addVertex(computeSet, { codelet, tile, params, fields: shared ? { ...share, ...shared } : share });
   }
 }

@@ -18,8 +18,9 @@ function rowsFault({ rows: { shape }, output }: Fields): string | undefined {
 function cyclesOf(fields: Fields, chip: ChipTarget, variant: { singleInput: boolean; fastReduce: boolean }): number {
   const [depth, elements] = fields.rows.shape;
   const { dataPathBits, workers } = chip;
+  const { singleInput, fastReduce } = variant;
   const [partialsType, outputType] = [fields.rows.type, fields.output.type];
-  return reduce({ elements, depth, dataPathBits, workers, partialsType, outputType, ...variant });
+  return reduce({ elements, depth, dataPathBits, workers, partialsType, outputType, singleInput, fastReduce });
 }
 
 /** Sums `rows`, `[depth][elements]`, into `output`. It follows a pointer for each row, and takes any length. */
@@ -32,7 +33,7 @@ export const reduceCodelet = defineCodelet({
   costSource: "published",
 });
 
-function singleInput(name: string, fastReduce: boolean): Codelet<undefined> {
+function singleInputCodelet(name: string, fastReduce: boolean): Codelet<undefined> {
   return {
     name,
     fields: { own: { access: "read", rank: 1, types }, rows, output },
@@ -50,7 +51,10 @@ function singleInput(name: string, fastReduce: boolean): Codelet<undefined> {
 }
 
 /** Adds `rows`, received into one buffer, to the tile's `own` row. The length must fill the accumulators evenly. */
-export const reduceSingleInputCodelet: Codelet<undefined> = /* @__PURE__ */ singleInput("reduce-single-input", false);
+export const reduceSingleInputCodelet: Codelet<undefined> = /* @__PURE__ */ singleInputCodelet(
+  "reduce-single-input",
+  false,
+);
 
 /** As {@link reduceSingleInputCodelet}, with the received rows in interleaved memory, which loads twice as fast. */
-export const reduceFastCodelet: Codelet<undefined> = /* @__PURE__ */ singleInput("reduce-fast", true);
+export const reduceFastCodelet: Codelet<undefined> = /* @__PURE__ */ singleInputCodelet("reduce-fast", true);
