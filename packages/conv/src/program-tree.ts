@@ -78,21 +78,21 @@ export class ProgramTree {
   readonly graph: Graph;
   /** The stages of the reductions, which grow as needed. */
   readonly reductionSteps: ComputeSet[] = [];
-  readonly #name: string;
+  /** Steps are named `name/stage`. */
+  readonly name: string;
   readonly #computeSets = new Map<ConvStage, ComputeSet>();
   readonly #moves: (Move & { readonly stage: ConvStage })[] = [];
   readonly #programs: Program[] = [];
   #serialSteps: number | undefined;
 
-  /** Steps are named `name/stage`. */
   constructor(graph: Graph, name = "conv") {
     this.graph = graph;
-    this.#name = name;
+    this.name = name;
   }
 
   /** The compute set of a stage, which runs after the stage's copies. */
   computeSet(stage: ConvStage): ComputeSet {
-    const computeSet = this.#computeSets.get(stage) ?? this.graph.addComputeSet(`${this.#name}/${stage}`);
+    const computeSet = this.#computeSets.get(stage) ?? this.graph.addComputeSet(`${this.name}/${stage}`);
     this.#computeSets.set(stage, computeSet);
     return computeSet;
   }
@@ -126,7 +126,7 @@ export class ProgramTree {
         .filter((move) => move.stage === stage)
         .map(({ from, to }) => ({ from: current(from, to), to: current(to, from) }));
       const computeSet = this.#computeSets.get(stage);
-      return [...mergedCopies(`${this.#name}/${stage}`, moves), ...(computeSet ? [execute(computeSet)] : [])];
+      return [...mergedCopies(`${this.name}/${stage}`, moves), ...(computeSet ? [execute(computeSet)] : [])];
     });
   }
 

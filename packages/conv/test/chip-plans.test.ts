@@ -1,3 +1,4 @@
+import { fillCodelet } from "@tileconv/codelets";
 import { profile } from "@tileconv/engine";
 import { type ConvOptions, type ConvParams, isZeroConvolution, resolveParams } from "@tileconv/planner";
 import fc from "fast-check";
@@ -23,7 +24,9 @@ async function holds(problems: fc.Arbitrary<[ConvParams, ConvOptions]>, numRuns:
     const { graph, program } = await expectMatchesReference(params, options, { plainOperands });
     if (isZeroConvolution(resolveParams(params))) return;
     const convolve = profile(graph, program).steps.filter((step) => step.name.endsWith("/convolve"));
-    const names = convolve.flatMap((step) => step.codelets.map(({ name }) => name)).filter((name) => name !== "Fill");
+    const names = convolve
+      .flatMap((step) => step.codelets.map(({ name }) => name))
+      .filter((name) => name !== fillCodelet.name);
     expect(names.length).toBeGreaterThan(0);
     for (const name of names) expect(name).toMatch(VERTICES[options.constraints?.method ?? plan.method]);
   });

@@ -12,13 +12,13 @@ import { addPartials } from "./partials.js";
 import { restoreOutput, resultShape } from "./transform-views.js";
 
 function sumRows(conv: ChipConv, tree: ProgramTree, partials: Tensor, outputType: ElementType): Tensor {
-  const { graph, name, plan, options } = conv;
+  const { graph, plan, options } = conv;
   if (partials.shape[0] === 1 && partials.type === outputType) return partials.index(0, 0);
   return reduce(graph, {
     partials,
     outputType,
     steps: tree.reductionSteps,
-    name: `${name}/reduce`,
+    name: tree.name,
     stageType: plan.types.reduceType,
     multiStage: options.enableMultiStageReduce,
     fastReduce: options.enableFastReduce,
