@@ -79,7 +79,7 @@ function addRow(graph: Graph, row: { name: string; type: ElementType; elements: 
 function addOutput(graph: Graph, args: ReduceLayoutArgs, { rows, stages }: Layout): Tensor {
   const { partials, name = "reduce", outputType: type = partials.type } = args;
   const work = stages.at(-1)?.[0].work;
-  const output = addRow(graph, { name: `${name}/output`, type, elements: rows.shape[1] }, work ?? []);
+  const output = addRow(graph, { name: `${name}/sum`, type, elements: rows.shape[1] }, work ?? []);
   if (!work) graph.mapLinearly(output, { grainElems: 8 });
   return output.reshape(partials.shape.slice(1));
 }
@@ -103,7 +103,9 @@ function addStages(graph: Graph, args: ReduceArgs, layout: Layout, output: Tenso
   for (const [stage, sections] of layout.stages.entries()) {
     const last = stage === layout.stages.length - 1;
     const sums = sections.map(({ rows: [begin, end], work }) => {
-      const sum = last ? output.flatten() : addRow(graph, { name: `${name}/stage${stage}`, type, elements }, work);
+      const sum = last
+        ? output.flatten()
+        : addRow(graph, { name: `${name}/sums of stage ${stage}`, type, elements }, work);
       const section = { rows: rows.slice(0, begin, end), placement: placement.slice(begin, end) };
       addSection(graph, step(stage), { ...section, output: sum, work, fastReduce });
       return sum;

@@ -18,6 +18,7 @@ export interface ScheduledStep {
 export function schedule(program: Program): ScheduledStep[] {
   const steps: ScheduledStep[] = [];
   const visit = (node: Program, loops: readonly LoopExtent[]): void => {
+    if (!node?.kind) throw new TypeError("a program must be made by sequence, execute, copy or repeat");
     if (node.kind === "sequence") for (const step of node.steps) visit(step, loops);
     else if (node.kind === "repeat") {
       const extent = { loop: node.loop, firstStep: steps.length, lastStep: 0 };
