@@ -2,8 +2,10 @@
 export const LIMITS = {
   /** Protobuf's own limit. */
   fileBytes: 2 ** 31 - 1,
-  /** Also the most initializers, inputs and outputs. */
+  /** Also the most initializers. */
   nodes: 100_000,
+  /** Inputs, and again outputs. Initializers that are listed as inputs do not count. */
+  ports: 1024,
   operandsPerNode: 4096,
   attributesPerNode: 64,
   attributeLength: 2 ** 20,

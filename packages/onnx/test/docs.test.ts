@@ -23,7 +23,8 @@ function operatorTable() {
 function limitTable() {
   const meanings = {
     fileBytes: "Bytes in a model or tensor file",
-    nodes: "Nodes; also initializers, inputs and outputs",
+    nodes: "Nodes; also initializers",
+    ports: "Inputs; also outputs",
     operandsPerNode: "Inputs or outputs of one node",
     attributesPerNode: "Attributes of one node",
     attributeLength: "Values in one attribute",

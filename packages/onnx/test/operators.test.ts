@@ -16,4 +16,18 @@ describe.skipIf(!hasPeers)("agrees with onnxruntime on every back end", () => {
   test.each(Object.keys(cases))("%s", async (op) => {
     for (let seed = 0; seed < (CASES[op] ?? 5); seed++) await expectLikePeer(cases[op], seed, variants);
   });
+
+  test("Resize stays symmetric where it keeps the aspect ratio", () => {
+    const attributes = {
+      mode: "linear",
+      axes: [2, 3],
+      coordinate_transformation_mode: "half_pixel_symmetric",
+      keep_aspect_ratio_policy: "not_larger",
+    };
+    const draw = (g) => {
+      g.opsets(19);
+      return g.node("Resize", [g.input([1, 1, 11, 6]), "", "", g.list([30, 11])], attributes);
+    };
+    return expectLikePeer(draw, 0, variants);
+  });
 });

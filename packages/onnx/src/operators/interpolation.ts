@@ -5,7 +5,7 @@ export interface ResizedAxis {
   readonly from: number;
   readonly to: number;
   readonly scale: number;
-  /** The length before it is rounded down to `to`. */
+  /** The length that `scales` give before it is rounded down; `to` where `sizes` are given. */
   readonly exactTo: number;
   /** The part of the input that `tf_crop_and_resize` takes, as fractions. */
   readonly crop: readonly [start: number, end: number];
@@ -19,8 +19,8 @@ const halfPixel = (x: number, { scale }: ResizedAxis) => f(f((x + 0.5) / scale) 
 /** Where in the input each mode puts element `x` of the result. The first is the default. */
 export const COORDINATES = {
   half_pixel: halfPixel,
-  half_pixel_symmetric: (x, { from, to, exactTo, scale }) =>
-    f(f(f((from / 2) * f(1 - f(to / exactTo))) + f((x + 0.5) / scale)) - 0.5),
+  half_pixel_symmetric: (x, { from, to, scale }) =>
+    f(f(f((from / 2) * f(1 - f(to / f(scale * from)))) + f((x + 0.5) / scale)) - 0.5),
   pytorch_half_pixel: (x, axis) => (axis.to > 1 ? halfPixel(x, axis) : 0),
   align_corners: (x, { from, to, exactTo }) => (to > 1 ? f(f(x * (from - 1)) / (exactTo - 1)) : 0),
   asymmetric: (x, { scale }) => f(x / scale),

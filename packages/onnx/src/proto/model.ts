@@ -86,8 +86,8 @@ export function readModel(bytes: Uint8Array): OnnxGraph<StoredTensor> {
     opset: opsets.find((opset) => isOwnDomain(opset.string(OPSET.domain)))?.int(OPSET.version) ?? 0,
     nodes: nodes.map(readNode),
     initializers: new Map(initializers.map((tensor) => [tensor.name, tensor])),
-    inputs: graph.messages(GRAPH.inputs, LIMITS.nodes, "inputs").map(readValue),
-    outputs: graph.messages(GRAPH.outputs, LIMITS.nodes, "outputs").map(readValue),
+    inputs: graph.messages(GRAPH.inputs, initializers.length + LIMITS.ports, "inputs").map(readValue),
+    outputs: graph.messages(GRAPH.outputs, LIMITS.ports, "outputs").map(readValue),
   };
 }
 

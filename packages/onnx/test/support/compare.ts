@@ -6,9 +6,12 @@ import { Sketch } from "./sketch.js";
 
 export const backends = availableBackends();
 
+/** With guard words, a run on NaNs comes first: whatever it leaves behind must not reach the answer. */
 export async function runModel(source, feeds = {}, options = {}) {
   const model = await loadModel(source, options);
   try {
+    const poison = Object.entries(feeds).map(([name, { data }]) => [name, data?.map(() => Number.NaN)]);
+    if (options.guardWords) await model.run(Object.fromEntries(poison));
     return await model.run(feeds);
   } finally {
     model.dispose();

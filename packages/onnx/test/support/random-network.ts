@@ -1,8 +1,6 @@
 import { floats } from "../../../../apps/bench/src/onnx-writer.js";
 import { elementCount, range } from "./sketch.js";
 
-const MOST_ELEMENTS = 60_000;
-
 /** Every value here is `{ name, shape }`, with the shape `[batch, channels, height, width]`. */
 const like = (x, name) => ({ name, shape: x.shape });
 const perChannel = (g, x, low?, high?) => g.weights([x.shape[1], 1, 1], low, high);
@@ -235,25 +233,37 @@ function product(g, x) {
 
 const plainBlock = (g, x) => block(g, x);
 
-const STEPS = [
+/** Steps after which a row depends, as a rule, only on the rows near it. */
+const LOCAL_STEPS = [
   ...[plainBlock, plainBlock, plainBlock, residual, residual, concat, concat, activation, affine],
-  ...[pool, slice, rearrange, rearrange, enlarge, squeezeAndExcite, normalise, product],
-  pad,
+  ...[pool, slice, rearrange, enlarge, pad],
   (g, x) => g.pick(block, block, pool)(g, pad(g, x)),
   (g, x) => block(g, affine(g, x)),
   (g, x) => block(g, x, { outputs: x.shape[1] * g.pick(1, 1, 2) }),
 ];
 
+const STEPS = [...LOCAL_STEPS, rearrange, squeezeAndExcite, normalise, product];
+
 /** Draws a network of branches, joins, views and chains that can be fused. Returns the names of its outputs. */
-export function randomNetwork(g) {
-  const shape = [g.pick(1, 1, 2), g.pick(1, 3, g.width(), 16, 32), g.int(1, 14), g.int(1, 20)];
+function network(g, shape, steps) {
   const values = range(g.pick(1, 1, 2)).map(() => ({ name: g.input(shape, -1, 1), shape }));
-  for (let steps = g.int(2, 9); steps > 0; steps--) {
-    const small = values.filter((value) => elementCount(value.shape) <= MOST_ELEMENTS && value.shape[1] <= 128);
+  const mostElements = Math.max(60_000, 2 * elementCount(shape));
+  for (let left = g.int(2, 9); left > 0; left--) {
+    const small = values.filter((value) => elementCount(value.shape) <= mostElements && value.shape[1] <= 128);
     const x = g.chance(0.75) ? small.at(-1) : g.pick(...small);
-    values.push(g.pick(...STEPS)(g, x, values));
+    values.push(g.pick(...steps)(g, x, values));
   }
   const read = new Set(g.nodes.flatMap((node) => node.inputs));
   const outputs = values.filter(({ name }) => !(name in g.feeds) && (!read.has(name) || g.chance(0.1)));
   return [...new Set(outputs.map(({ name }) => name))];
 }
+
+export const smallNetwork = (g) =>
+  network(g, [g.pick(1, 1, 2), g.pick(1, 3, g.width(), 16, 32), g.int(1, 14), g.int(1, 20)], STEPS);
+
+/** Large enough for Winograd, serial splits and work on every thread. */
+export const largeNetwork = (g) =>
+  network(g, [g.pick(1, 1, 2), g.pick(3, 24, 32, 40, 64), g.int(20, 60), g.int(20, 60)], STEPS);
+
+/** Mostly one that can be run in bands of rows. */
+export const tallNetwork = (g) => network(g, [1, g.pick(3, 8, 12), g.int(60, 160), g.int(2, 8)], LOCAL_STEPS);
