@@ -12,6 +12,7 @@ import {
   weightLoading,
   zeroingCycles,
 } from "./blocks.js";
+import { convCodelet } from "./conv-codelet.js";
 import {
   type ConvRun,
   oneByOneFault,
@@ -90,20 +91,19 @@ function atOnePosition({ params, fields }: ConvVertex<Amp1x1Params>): ConvVertex
 const fields = () => convFields(["float", "half", "quarter"]);
 
 /** The accumulating matrix product unit, in its lean form. {@link ChannelBlocks} gives the fields. */
-export const amp1x1Codelet: Codelet<Amp1x1Params> = {
+export const amp1x1Codelet: Codelet<Amp1x1Params> = /* @__PURE__ */ convCodelet({
   name: "amp-1x1",
   fields,
   check: (vertex) =>
     ampFault(vertex, 1) ?? oneByOneFault(vertex, vertex.params.worklists) ?? positionsFault(atOnePosition(vertex)),
   kernel: (k, vertex) => emitSweep(k, vertex, positionSweep(atOnePosition(vertex))),
   cycles: (vertex, chip) => amp1x1({ ...unitsOn(chip, vertex, 1), worklists: vertex.params.worklists.map(runLengths) }),
-  costSource: "published",
-};
+});
 
 const kernelRows = (params: AmpNx1Params): Window => ({ dim: 0, size: params.filterHeight, inStep: params.inRowStep });
 
 /** The accumulating matrix product unit, in its general form. {@link ChannelBlocks} gives the fields. */
-export const ampNx1Codelet: Codelet<AmpNx1Params> = {
+export const ampNx1Codelet: Codelet<AmpNx1Params> = /* @__PURE__ */ convCodelet({
   name: "amp-nx1",
   fields,
   check: (vertex) => ampFault(vertex, vertex.params.filterHeight) ?? positionsFault(vertex, kernelRows(vertex.params)),
@@ -120,5 +120,4 @@ export const ampNx1Codelet: Codelet<AmpNx1Params> = {
     });
     return zeroingCycles(vertex, chip) + sweeps;
   },
-  costSource: "published",
-};
+});

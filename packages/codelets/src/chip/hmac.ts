@@ -2,6 +2,7 @@ import { hmac } from "@tileconv/cost";
 import { type Codelet, product } from "@tileconv/graph";
 import { vectorWidth } from "@tileconv/target";
 import { blockFault, type ConvVertex, choiceFault, convFields, shareOf, typesOf, zeroingCycles } from "./blocks.js";
+import { convCodelet } from "./conv-codelet.js";
 import { oneByOneFault, type PositionWork, positionSweep, positionsFault, runLengths } from "./sweep.js";
 import { emitSweep } from "./sweep-kernel.js";
 
@@ -29,7 +30,7 @@ function hmacFault(vertex: ConvVertex<HmacParams>): string | undefined {
 }
 
 /** Dot products along the input channels. {@link ChannelBlocks} gives the fields. */
-export const hmacCodelet: Codelet<HmacParams> = {
+export const hmacCodelet: Codelet<HmacParams> = /* @__PURE__ */ convCodelet({
   name: "hmac",
   fields: () => convFields(["float", "half"]),
   check: (vertex) => blockFault(vertex) ?? hmacFault(vertex) ?? positionsFault(vertex),
@@ -50,5 +51,4 @@ export const hmacCodelet: Codelet<HmacParams> = {
     });
     return sweeps + (use1x1 && share.inGroups === 1 ? 0 : zeroingCycles(vertex, chip));
   },
-  costSource: "published",
-};
+});

@@ -1,6 +1,7 @@
 import { outerProduct } from "@tileconv/cost";
 import { type Codelet, product } from "@tileconv/graph";
 import { blockFault, type ChannelBlocks, type ConvVertex, choiceFault, convFields, shareOf } from "./blocks.js";
+import { convCodelet } from "./conv-codelet.js";
 import { SINGLE_TAP } from "./sweep.js";
 import { emitSweep } from "./sweep-kernel.js";
 
@@ -21,7 +22,7 @@ function outerProductFault(vertex: ConvVertex): string | undefined {
 }
 
 /** One row of one input channel times each output channel's single weight. {@link ChannelBlocks} gives the fields. */
-export const outerProductCodelet: Codelet<ChannelBlocks> = {
+export const outerProductCodelet: Codelet<ChannelBlocks> = /* @__PURE__ */ convCodelet({
   name: "outer-product",
   fields: () => convFields(["float", "half"]),
   check: (vertex) => blockFault(vertex) ?? outerProductFault(vertex),
@@ -36,5 +37,4 @@ export const outerProductCodelet: Codelet<ChannelBlocks> = {
     const channels = convGroups * outGroups * chansPerGroup;
     return workers * outerProduct({ width, channels, chansPerGroup, repeatLimit, type: vertex.fields.partials.type });
   },
-  costSource: "published",
-};
+});

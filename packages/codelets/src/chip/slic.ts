@@ -11,6 +11,7 @@ import {
   typesOf,
   zeroingCycles,
 } from "./blocks.js";
+import { convCodelet } from "./conv-codelet.js";
 import { type ConvRun, runLengths, type Sweep, strokeList, sweepFault } from "./sweep.js";
 import { emitSweep } from "./sweep-kernel.js";
 
@@ -59,7 +60,7 @@ function slicFault(vertex: ConvVertex<SlicParams>): string | undefined {
 }
 
 /** The slim convolution instruction: a 1×4 window that slides along each row. {@link ChannelBlocks} gives the fields. */
-export const slicCodelet: Codelet<SlicParams> = {
+export const slicCodelet: Codelet<SlicParams> = /* @__PURE__ */ convCodelet({
   name: "slic",
   fields: () => convFields(["half", "quarter"]),
   check: (vertex) => blockFault(vertex) ?? slicFault(vertex) ?? sweepFault(vertex, sweepOf(vertex)),
@@ -82,5 +83,4 @@ export const slicCodelet: Codelet<SlicParams> = {
     const visitsAll = worklists.flat().reduce((a, b) => a + b, 0) === batch * product(outShape);
     return windows + (visitsAll ? 0 : zeroingCycles(vertex, chip));
   },
-  costSource: "published",
-};
+});

@@ -1,6 +1,7 @@
 import { type VmacLanes, vmacInner, vmacOuter, vmacReduce, vmacZero } from "@tileconv/cost";
 import { type Codelet, product } from "@tileconv/graph";
 import { blockFault, type ChannelBlocks, type ConvVertex, choiceFault, convFields, shareOf } from "./blocks.js";
+import { convCodelet } from "./conv-codelet.js";
 import { type ConvRun, type RunSteps, SINGLE_TAP, type Sweep, strokeList, sweepFault } from "./sweep.js";
 import { emitSweep } from "./sweep-kernel.js";
 
@@ -48,7 +49,7 @@ function workerCycles(lanes: VmacLanes, worklist: readonly VmacAccumulations[]):
 }
 
 /** Multiply-accumulate across convolution groups, for depthwise layers. {@link ChannelBlocks} gives the fields. */
-export const vmacCodelet: Codelet<VmacParams> = {
+export const vmacCodelet: Codelet<VmacParams> = /* @__PURE__ */ convCodelet({
   name: "vmac",
   fields: () => convFields(["half"]),
   check: (vertex) => blockFault(vertex) ?? vmacFault(vertex) ?? sweepFault(vertex, sweepOf(vertex)),
@@ -70,5 +71,4 @@ export const vmacCodelet: Codelet<VmacParams> = {
       inGroups,
     });
   },
-  costSource: "published",
-};
+});

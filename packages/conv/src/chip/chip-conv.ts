@@ -7,6 +7,7 @@ import {
   type FullConvParams,
   type IndexRange,
   iteratePartitionParallel,
+  type SubConvolution,
   serialStepParams,
   subConvolution,
   tileOfPart,
@@ -21,7 +22,8 @@ export interface Part {
   /** Which of the rows of partials that the reduction sums it writes. */
   readonly row: number;
   readonly slice: ConvSlice;
-  readonly params: FullConvParams;
+  /** Its batch and field dimensions. The counts of groups and channels may be another part's. */
+  readonly geometry: FullConvParams;
   /** What it reads of each grouped operand, a range for each axis but the last. Absent if nothing meets. */
   readonly reads?: Readonly<Record<Role, readonly IndexRange[]>>;
 }
@@ -44,8 +46,12 @@ export interface ChipConv {
 
 function partsOf(params: FullConvParams, plan: ChipPlan, tiles: number): Part[] {
   const inBlocks = ([begin, end]: IndexRange, block: number): IndexRange => [begin / block, end / block];
+  // Parts that differ only in their groups and channels have the same geometry.
+  const geometries = new Map<string, SubConvolution>();
   return Array.from(iteratePartitionParallel(params, plan.partition), ({ index, slice }) => {
-    const sub = subConvolution(params, slice);
+    const key = `${slice.batch[1] - slice.batch[0]} ${index.field} ${index.kernel}`;
+    const sub = geometries.get(key) ?? subConvolution(params, slice);
+    geometries.set(key, sub);
     const groups = inBlocks(slice.groups, plan.convGroupsPerGroup);
     const inChannels = inBlocks(slice.inChannels, plan.inChansPerGroup);
     const reads = {
@@ -57,10 +63,21 @@ function partsOf(params: FullConvParams, plan: ChipPlan, tiles: number): Part[] 
       tile: tileOfPart(index, plan, tiles),
       row: index.kernel.reduce((row, part, d) => row * plan.partition.kernelSplit[d] + part, index.inChannel),
       slice,
-      params: sub.params,
+      geometry: sub.params,
       reads: empty ? undefined : reads,
     };
   });
+}
+
+/** Creating each operand and convolving them all need the same parts, so a graph keeps the last that it asked for. */
+const lastParts = /* @__PURE__ */ new WeakMap<Graph, { key: string; parts: Part[] }>();
+
+function recentParts(graph: Graph, params: FullConvParams, plan: ChipPlan): Part[] {
+  const key = JSON.stringify([params, plan]);
+  const last = lastParts.get(graph);
+  const parts = last?.key === key ? last.parts : partsOf(params, plan, graph.tiles);
+  lastParts.set(graph, { key, parts });
+  return parts;
 }
 
 export function chipConv(
@@ -71,5 +88,5 @@ export function chipConv(
   const steps = transformSteps(params, plan);
   const stepParams = serialStepParams(steps[steps.length - 1].after, plan.partition);
   const serialSteps = plan.partition.inChanSplit.serial * plan.partition.outChanSplit.serial;
-  return { ...given, steps, stepParams, serialSteps, parts: partsOf(stepParams, plan, graph.tiles) };
+  return { ...given, steps, stepParams, serialSteps, parts: recentParts(graph, stepParams, plan) };
 }

@@ -1,8 +1,8 @@
 import { denseStrides, product, type Tensor } from "@tileconv/graph";
+import type { IndexRange } from "@tileconv/planner";
 import { elementBytes } from "@tileconv/target";
-import { axesFrom, type Role } from "../layout.js";
+import type { Role } from "../layout.js";
 import type { ChipConv } from "./chip-conv.js";
-import { combinations } from "./worklists.js";
 
 /** Smaller pieces would cost more in messages than they gain in balance. */
 const LEAST_BYTES_PER_TILE: Record<Role, number> = { input: 128, weights: 256 };
@@ -15,6 +15,7 @@ export function leastElemsPerTile(role: Role, tensor: Tensor): number {
 interface Cell {
   readonly begins: number[];
   readonly ends: number[];
+  readonly blocks: number;
   readonly readers: number[];
 }
 
@@ -25,19 +26,26 @@ function cellsOf({ parts }: ChipConv, role: Role): Cell[] {
     [...new Set(readers.flatMap(({ ranges }) => ranges[axis]))].sort((a, b) => a - b),
   );
   const strides = denseStrides(cuts.map((list) => list.length));
+  const cutAt = cuts.map((list) => new Map(list.map((position, cut) => [position, cut])));
   const cells = new Map<number, Cell>();
-  for (const { tile, ranges } of readers) {
-    const covered = ranges.map(([begin, end], axis) => {
-      const first = cuts[axis].indexOf(begin);
-      return axesFrom(first, cuts[axis].indexOf(end, first) - first);
-    });
-    for (const corner of combinations(covered)) {
-      const key = corner.reduce((sum, cut, axis) => sum + cut * strides[axis], 0);
-      if (cells.get(key)?.readers.push(tile)) continue;
-      const edges = (next: number) => corner.map((cut, axis) => cuts[axis][cut + next]);
-      cells.set(key, { begins: edges(0), ends: edges(1), readers: [tile] });
+  const emptyCell = (key: number): Cell => {
+    const edges = (next: number) =>
+      cuts.map((list, axis) => list[(Math.floor(key / strides[axis]) % list.length) + next]);
+    const [begins, ends] = [edges(0), edges(1)];
+    return { begins, ends, blocks: product(ends.map((end, axis) => end - begins[axis])), readers: [] };
+  };
+  const visit = (tile: number, ranges: readonly IndexRange[], axis: number, key: number): void => {
+    if (axis === ranges.length) {
+      const cell = cells.get(key) ?? emptyCell(key);
+      cells.set(key, cell);
+      cell.readers.push(tile);
+      return;
     }
-  }
+    for (let cut = cutAt[axis].get(ranges[axis][0]) ?? 0; cuts[axis][cut] < ranges[axis][1]; cut++) {
+      visit(tile, ranges, axis + 1, key + cut * strides[axis]);
+    }
+  };
+  for (const { tile, ranges } of readers) visit(tile, ranges, 0, 0);
   return [...cells.values()];
 }
 
@@ -51,11 +59,7 @@ export function mapToReaders(conv: ChipConv, role: Role, slices: Tensor): void {
   // Pieces of half an even share are fine enough to balance the tiles.
   const leastBlocks = Math.ceil(Math.max(leastElemsPerTile(role, slices) / blockElems, evenShare / 2));
   const heldBlocks = new Float64Array(conv.graph.tiles);
-  const sized = cellsOf(conv, role).map((cell) => ({
-    ...cell,
-    blocks: product(cell.ends.map((end, axis) => end - cell.begins[axis])),
-  }));
-  for (const { begins, ends, readers, blocks } of sized.sort((a, b) => b.blocks - a.blocks)) {
+  for (const { begins, ends, readers, blocks } of cellsOf(conv, role).sort((a, b) => b.blocks - a.blocks)) {
     const pieces = Math.max(1, Math.min(readers.length, Math.floor(blocks / leastBlocks)));
     if (pieces < readers.length) readers.sort((a, b) => heldBlocks[a] - heldBlocks[b]);
     const cell = slices.crop([0, ...begins], [slices.shape[0], ...ends]);

@@ -2,7 +2,7 @@ import { addCast, fillCodelet, widenQuarterCodelet } from "@tileconv/codelets";
 import { product, Tensor } from "@tileconv/graph";
 import { outputShape } from "@tileconv/planner";
 import type { ElementType } from "@tileconv/target";
-import { type Operands, ROLES, type Role } from "../layout.js";
+import { axesFrom, type Operands, ROLES, type Role } from "../layout.js";
 import type { ProgramTree } from "../program-tree.js";
 import { cropTo, sliceOutput } from "../slicing.js";
 import { allocateLike } from "./allocate.js";
@@ -63,14 +63,15 @@ export function addPartials(conv: ChipConv, tree: ProgramTree, operands: Operand
 
   const convolve = tree.computeSet("convolve");
   const methodFor = tileMethods(conv);
+  const rows = axesFrom(0, depth).map((row) => all.index(0, row));
   const vertices: Pending[] = [];
-  for (const { tile, row, slice, params, reads } of conv.parts) {
-    const partials = sliceOutput({ output: all.index(0, row), slice, grouping: plan });
+  for (const { tile, row, slice, geometry, reads } of conv.parts) {
+    const partials = sliceOutput({ output: rows[row], slice, grouping: plan });
     graph.setTileMapping(partials, tile);
     if (reads) {
-      const method = methodFor(params);
+      const method = methodFor(geometry);
       const read = { input: cropTo(operands.input, reads.input), weights: cropTo(operands.weights, reads.weights) };
-      vertices.push({ tile, method, fields: { ...method.fields(read), partials } });
+      vertices.push({ tile, method, fields: { partials, ...method.fields(read) } });
     } else if (partials.elements > 0) {
       graph.addVertex(convolve, { codelet: fillCodelet, tile, params: { value: 0 }, fields: { to: partials } });
     }

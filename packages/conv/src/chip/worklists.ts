@@ -53,7 +53,7 @@ function reachTable({ dimensions, outShape }: TileGeometry): Reach[][] {
 }
 
 /** Every way to take one item from each list, in row-major order. */
-export function combinations<T>(lists: readonly (readonly T[])[]): T[][] {
+function combinations<T>(lists: readonly (readonly T[])[]): T[][] {
   return lists.reduce<T[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]]);
 }
 
