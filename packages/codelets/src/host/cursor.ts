@@ -7,6 +7,9 @@ export interface Axis {
   readonly strides: Readonly<Record<string, number>>;
 }
 
+/** The floats in a cache line. */
+export const LINE_ELEMS = 16;
+
 export const SINGLE: Axis = { count: 1, strides: {} };
 
 export function strideOf(axis: Axis, field: string): number {

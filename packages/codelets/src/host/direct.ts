@@ -1,6 +1,6 @@
 import { type Codelet, defineCodelet, product } from "@tileconv/graph";
 import type { Pointer, Vector } from "@tileconv/jit";
-import { type Axis, Cursor, evenBlocks, range, SINGLE, strideOf, vectorLanes } from "./cursor.js";
+import { type Axis, Cursor, evenBlocks, LINE_ELEMS, range, SINGLE, strideOf, vectorLanes } from "./cursor.js";
 import { type ProductParams, productAxes, productFault, productFields } from "./products.js";
 import { storePositions, vectorStore } from "./store.js";
 
@@ -9,7 +9,6 @@ export interface DirectParams extends ProductParams {
   readonly panelChannels: number;
 }
 
-const LINE_ELEMS = 16;
 /** An innermost loop this short is written out. Others take `UNROLL` steps a trip. */
 const SHORT_LOOP = 12;
 const UNROLL = 4;

@@ -1,6 +1,6 @@
 import { type Codelet, defineCodelet } from "@tileconv/graph";
 import { type Matrix, winogradMatrices } from "../winograd/matrices.js";
-import { type Axis, Cursor, mergeAxes, range, strideOf } from "./cursor.js";
+import { type Axis, Cursor, LINE_ELEMS, mergeAxes, range, strideOf, vectorLanes } from "./cursor.js";
 import { emitLinearMap } from "./linear-map.js";
 import { type StoreParams, storeFault, storeFields, storePositions, vectorStore } from "./store.js";
 
@@ -58,7 +58,6 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
       const outputColumn = cursor.axis(storePositions(store, -2));
       const channel = cursor.axis({ ...storePositions(store, -1), input: -1 });
       const storeVector = vectorStore(cursor, store, fields);
-      const chunk = (axis: Axis, count: number): Axis => ({ count, strides: { ...axis.strides, scratch: 1 } });
 
       const firstPass = (lanes: number): void => {
         const values = down[0].map((_, y) => k.load(at.input, y * strideOf(inputRow, "input"), lanes));
@@ -69,11 +68,28 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
         emitLinearMap(k, across, values, (j, v) => storeVector(v, [[outputColumn, j]], lanes));
       };
 
+      // A picture's rows are too many streams for the hardware to follow, so each line asks for the next patch's.
+      const fetchAhead = (points: Axis): void => {
+        const next = patches.at(-1);
+        if (!next) return;
+        for (const name of Object.keys(points.strides).filter((field) => strideOf(next, field) !== 0)) {
+          for (const i of range(points.count)) k.prefetch(at[name], i * strideOf(points, name) + strideOf(next, name));
+        }
+      };
+      const sweep = ({ strides }: Axis, count: number, pass: (lanes: number) => void, picture?: Axis): void => {
+        const along = { count, strides: { ...strides, scratch: 1 } };
+        cursor.blocks(along, Math.min(2 * k.lanes, LINE_ELEMS), (elems) => {
+          if (picture) fetchAhead(picture);
+          const vectors = vectorLanes(elems, k.lanes).map((size) => ({ size, times: 1 }));
+          cursor.walk(along, vectors, pass);
+        });
+      };
       const [reading, writing] = [cursor.axis({ input: -1 }), cursor.axis(storePositions(store, -1))];
+      const [source, result] = params.matrix === "inverse" ? [undefined, outputColumn] : [inputRow, undefined];
       cursor.nest(patches, () =>
         cursor.blocks(channel, fields.scratch.shape[2], (channels) => {
-          cursor.nest([inputColumn], () => cursor.blocks(chunk(reading, channels), k.lanes, firstPass));
-          cursor.nest([outputRow], () => cursor.blocks(chunk(writing, channels), k.lanes, secondPass));
+          cursor.nest([inputColumn], () => sweep(reading, channels, firstPass, source));
+          cursor.nest([outputRow], () => sweep(writing, channels, secondPass, result));
         }),
       );
     },

@@ -19,6 +19,7 @@ import {
   copyToChannelsLast,
   isChannelsLast,
   oriented,
+  spareChannels,
   withBorder,
   withTwoDimensions,
 } from "./operands.js";
@@ -75,7 +76,7 @@ function addPass(graph: Graph, pass: Pass, args: HostPassArgs & HostStoreArgs, o
   if (args.output) expectShape(name, "output", args.output, shapes.output);
   const given = args.output && isChannelsLast(args.output) ? args.output : undefined;
   const output =
-    given ?? addChannelsLast(graph, `${name}/output`, shapes.output, args.output ?? { type: params.outputType });
+    given ?? addChannelsLast(graph, `${name}/output`, args.output ?? { shape: shapes.output, type: params.outputType });
   if (output.elements === 0) return { output, program: sequence([]) };
 
   const builder: Builder = { graph, name, before: [] };
@@ -89,7 +90,7 @@ function addPass(graph: Graph, pass: Pass, args: HostPassArgs & HostStoreArgs, o
     input = bordered;
   }
   if (depthwise) input = input.unsqueeze(2).broadcast(2, params.outChannels).flatten(1, 3);
-  if (!isChannelsLast(input)) input = copyToChannelsLast(builder, input, "input");
+  if (!isChannelsLast(input)) input = copyToChannelsLast(builder, input, "input", spareChannels(plan, input.shape[1]));
 
   const stored: Record<string, Tensor> = { output: byGroup(withTwoDimensions(output), groups) };
   for (const [i, operand] of (epilogue?.operands ?? []).entries()) {
@@ -159,10 +160,18 @@ export function hostWeightGradient(
   return { output: output.moveAxis(1, 0), program };
 }
 
-/** The zeros that a forward convolution reads around its input, for each field dimension. */
-export function hostInputBorder(params: ConvParams, options: ConvOptions = {}): { lower: number[]; upper: number[] } {
+/** The zeros that a forward convolution reads around its input, and the unused channels it would like after each position. */
+export function hostInputBorder(
+  params: ConvParams,
+  options: ConvOptions = {},
+): { lower: number[]; upper: number[]; spareChannels: number } {
   const full = resolveParams(params);
-  const dimensions = hostDimensions(full, planHostConv(full, options).patch);
+  const plan = planHostConv(full, options);
+  const dimensions = hostDimensions(full, plan.patch);
   const own = dimensions.slice(dimensions.length - full.inputShape.length);
-  return { lower: own.map(({ border }) => border.lower), upper: own.map(({ border }) => border.upper) };
+  return {
+    lower: own.map(({ border }) => border.lower),
+    upper: own.map(({ border }) => border.upper),
+    spareChannels: spareChannels(plan, full.groups * full.inChannels),
+  };
 }

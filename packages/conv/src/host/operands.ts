@@ -1,5 +1,5 @@
-import { copy, type ElementFormat, type Graph, type Program, type Tensor } from "@tileconv/graph";
-import type { HostDimension, OperandTransform, Progression } from "@tileconv/planner";
+import { copy, type FieldShape, type Graph, type Program, type Tensor } from "@tileconv/graph";
+import type { HostDimension, HostPlan, OperandTransform, Progression } from "@tileconv/planner";
 
 /** What the steps of one layer are added to. */
 export interface Builder {
@@ -9,12 +9,24 @@ export interface Builder {
   readonly before: Program[];
 }
 
-/** A variable of a `[batch, channels, field…]` shape, stored with its channels last. */
-export function addChannelsLast(graph: Graph, name: string, shape: readonly number[], format: ElementFormat): Tensor {
-  const stored = [shape[0], ...shape.slice(2), shape[1]];
-  return graph
-    .addVariable({ name, shape: stored, type: format.type, quarter: format.quarter })
-    .moveAxis(shape.length - 1, 1);
+/**
+ * Unused channels to store after each position of an input. Positions a multiple of 512 bytes apart compete for a few
+ * sets of the L1 cache, which makes a kernel that reads many of them at once several times slower.
+ */
+export function spareChannels({ method }: HostPlan, channels: number): number {
+  return method === "depthwise" && channels % 128 === 0 ? 16 : 0;
+}
+
+/** A variable like a `[batch, channels, field…]` tensor, stored with its channels last. */
+export function addChannelsLast(graph: Graph, name: string, like: FieldShape, spare = 0): Tensor {
+  const [batch, channels, ...field] = like.shape;
+  const stored = graph.addVariable({
+    name,
+    shape: [batch, ...field, channels + spare],
+    type: like.type,
+    quarter: like.quarter,
+  });
+  return stored.moveAxis(field.length + 1, 1).slice(1, 0, channels);
 }
 
 /** Whether kernels can use a `[batch, channels, field…]` view where it is. */
@@ -24,8 +36,8 @@ export function isChannelsLast(tensor: Tensor, { repeats = false } = {}): boolea
   return strides[1] === 1 || tensor.shape[1] === 1 || (repeats && strides[1] === 0);
 }
 
-export function copyToChannelsLast({ graph, name, before }: Builder, from: Tensor, role: string): Tensor {
-  const to = addChannelsLast(graph, `${name}/${role}`, from.shape, from);
+export function copyToChannelsLast({ graph, name, before }: Builder, from: Tensor, role: string, spare = 0): Tensor {
+  const to = addChannelsLast(graph, `${name}/${role}`, from, spare);
   before.push(copy({ name: `${name}/arrange ${role}`, from, to }));
   return to;
 }

@@ -44,9 +44,11 @@ export function planLayer(node: NodeOf<"conv">, settings: Settings, constantWeig
 /** The border that the host's kernels want around a layer's input. */
 export function inputBorder(node: NodeOf<"conv">, { params, options, plan }: PlannedConv): Border {
   const none = filled(node.shape.length - 2, 0);
-  const { lower, upper } =
-    node.kind === "convTranspose" ? { lower: none, upper: none } : hostInputBorder(params, { ...options, plan });
-  return { lower: [0, 0, ...lower], upper: [0, 0, ...upper] };
+  const { lower, upper, spareChannels } =
+    node.kind === "convTranspose"
+      ? { lower: none, upper: none, spareChannels: 0 }
+      : hostInputBorder(params, { ...options, plan });
+  return { lower: [0, 0, ...lower], upper: [0, 0, ...upper], spareChannels };
 }
 
 /** An epilogue's operand as the store can read it: along the channels it is contiguous, or does not move. */
@@ -74,7 +76,7 @@ export function addHostConv(
 
 /** Constant weights, on the tiles where the plan uses them. */
 export function chipWeights(emitter: Emitter, layer: PlannedConv, data: Float32Array): Tensor {
-  return createWeights(emitter.graph, { ...layer, name: `${layer.name}/weights`, lifetime: "constant", data });
+  return createWeights(emitter.graph, { ...layer, lifetime: "constant", data });
 }
 
 /** A layer's sums on a chip, laid out as its plan leaves them. */

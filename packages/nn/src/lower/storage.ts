@@ -9,6 +9,8 @@ import { channelsLast, interior, type Order, orderOf, probe, rowMajor } from "./
 export interface Border {
   readonly lower: Shape;
   readonly upper: Shape;
+  /** Unused channels after each position, which spread the positions over the cache. */
+  readonly spareChannels: number;
 }
 
 /** Where a part lies along the axis of a concatenation: the first of its places, if it has several. */
@@ -60,8 +62,9 @@ export class Storage {
   #want(node: Node, border: Border | undefined): void {
     if (!border) return;
     const known = this.#borders.get(node) ?? border;
-    const wider = (end: keyof Border) => border[end].map((amount, axis) => Math.max(amount, known[end][axis]));
-    this.#borders.set(node, { lower: wider("lower"), upper: wider("upper") });
+    const wider = (end: "lower" | "upper") => border[end].map((amount, axis) => Math.max(amount, known[end][axis]));
+    const spareChannels = Math.max(known.spareChannels, border.spareChannels);
+    this.#borders.set(node, { lower: wider("lower"), upper: wider("upper"), spareChannels });
   }
 
   /** A variable for `node` alone. */
@@ -120,9 +123,11 @@ export class Storage {
   #withBorder(node: Node): Tensor {
     const home = this.#homes.get(node);
     if (home?.op === "concat") return placeIn(home, this.#withBorder(home), node);
-    const { lower, upper } = this.#borders.get(node) as Border;
+    const { lower, upper, spareChannels } = this.#borders.get(node) as Border;
     const shape = node.shape.map((size, axis) => lower[axis] + size + upper[axis]);
-    const tensor = this.#bordered.get(node) ?? this.allocate(node, channelsLast(shape.length), shape);
+    const stored = shape.with(1, shape[1] + spareChannels);
+    const tensor =
+      this.#bordered.get(node) ?? this.allocate(node, channelsLast(shape.length), stored).slice(1, 0, shape[1]);
     this.#bordered.set(node, tensor);
     return tensor;
   }

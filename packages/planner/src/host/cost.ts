@@ -1,6 +1,6 @@
 import { rowsCycles, stepCycles } from "@tileconv/codelets";
 import { ceilDiv, product } from "../integers.js";
-import type { HostPlanCost, HostSchedule } from "./plan.js";
+import { type HostPlanCost, type HostSchedule, threadsOf } from "./plan.js";
 import type { HostProblem, Workload } from "./workload.js";
 
 // Rates for one core, measured on a Zen 3 with these kernels. Only their ratios to the arithmetic matter.
@@ -8,6 +8,10 @@ const SHARED_CACHE_BYTES_PER_CYCLE = 14;
 const MEMORY_BYTES_PER_CYCLE = 5;
 /** The share of the shorter of arithmetic and traffic that the longer does not hide. */
 const EXPOSED = 0.3;
+/** The same for weights, which the kernels prefetch. */
+const EXPOSED_WEIGHTS = 0.15;
+/** The share of the last-level cache that one core can count on. */
+const USABLE_SHARED_CACHE = 0.125;
 /** The share of the L2 cache that a working set can count on. */
 const USABLE_CACHE = 0.75;
 const CALL_CYCLES = 400;
@@ -82,7 +86,7 @@ function productCycles(
   const across = step.taps[step.taps.length - 1];
   const { stride, dilation } = work.field[work.field.length - 1];
   if (method === "depthwise") {
-    const inputs = Math.min(height * across, ((height - 1) * stride) / (dilation > 1 ? 1 / across : 1) + across);
+    const inputs = Math.min(height * across, (height - 1) * stride + (across - 1) * dilation + 1);
     const kernelRow = (vectors: number): number =>
       across * stepCycles({ sums: height * vectors, loads: (vectors * (inputs + across)) / across });
     const blockCycles = (vectors: number): number => (depth / across) * kernelRow(vectors) + 1.5 * height * vectors + 4;
@@ -104,69 +108,93 @@ function productCycles(
   return step.groups * Math.min(...step.positions.map(along));
 }
 
-/** The estimate of a schedule, item by item. */
-export function costHostSchedule(problem: HostProblem, work: Workload, schedule: HostSchedule): HostPlanCost {
-  const { target, constantWeights } = problem;
-  const { method, block, partition, serial } = schedule;
-  const lanes = target.vectorLanes;
-  const step = stepOf(work, schedule);
-  const winograd = method === "winograd";
+/** What one step touches. */
+function bytesOf(work: Workload, step: Step, winograd: boolean) {
   const count = product(step.positions);
   const points = product(work.field.map(({ patch }, d) => patch + step.taps[d] - 1));
-  const patchOutputs = product(work.field.map(({ patch }) => patch));
   const covered = work.field.map(({ patch, stride, dilation }, d) => {
     const outputs = step.positions[d + 1] * patch;
     return Math.min(outputs * step.taps[d], (outputs - 1) * stride + (step.taps[d] - 1) * dilation + 1);
   });
+  const perChannel = 4 * step.groups;
+  return {
+    input: perChannel * step.inChannels * step.positions[0] * product(covered),
+    output: perChannel * step.outChannels * count * product(work.field.map(({ patch }) => patch)),
+    weights: perChannel * step.inChannels * step.outChannels * points,
+    scratch: winograd ? perChannel * Math.max(step.inChannels, step.outChannels) * (points + 1) * count : 0,
+  };
+}
 
-  const inputBytes = 4 * step.positions[0] * product(covered) * step.groups * step.inChannels;
-  const outputBytes = 4 * count * patchOutputs * step.groups * step.outChannels;
-  const weightBytes = 4 * points * step.groups * step.inChannels * step.outChannels;
-  const scratchBytes = winograd
-    ? 4 * (points + 1) * count * step.groups * Math.max(step.inChannels, step.outChannels)
-    : 0;
-  const cache = USABLE_CACHE * target.tileMemoryBytes;
-  /** The share of a working set that has left the cache by the time it is used again. */
-  const missed = (bytes: number): number => Math.min(1, Math.max(0, bytes / cache - 1) * 1.5);
+function transformCycles(work: Workload, step: Step, lanes: number): number {
+  const points = product(work.field.map(({ patch, taps }) => patch + taps - 1));
+  const outputs = product(work.field.map(({ patch }) => patch));
+  const [inVectors, outVectors] = [step.inChannels, step.outChannels].map((n) => step.groups * ceilDiv(n, lanes));
+  const passes = inVectors * 2 * points + outVectors * (points + Math.sqrt(points * outputs));
+  return TRANSFORM_CYCLES * product(step.positions) * passes;
+}
 
-  const products = productCycles(work, schedule, step, lanes);
-  const [inVectors, outVectors] = [step.inChannels, step.outChannels].map((n) => ceilDiv(step.groups * n, lanes));
-  const passes = inVectors * 2 * points + outVectors * (points + Math.sqrt(points * patchOutputs));
-  const transforms = winograd ? TRANSFORM_CYCLES * count * passes : 0;
+function exposed(work: number, traffic: number, share: number): number {
+  return Math.max(0, traffic - work) + share * Math.min(work, traffic);
+}
 
+/** The waiting for caches in all the steps that go over one set of weights. */
+function memoryCycles(
+  { target }: HostProblem,
+  { block, partition }: HostSchedule,
+  step: Step,
+  { bytes, products, transforms }: { bytes: ReturnType<typeof bytesOf>; products: number; transforms: number },
+): number {
+  /** The share of a working set that has left a cache by the time it is used again. */
+  const missed = (size: number, cache = USABLE_CACHE * target.tileMemoryBytes): number =>
+    Math.min(1, Math.max(0, size / cache - 1) * 1.5);
+  const cyclesPerByte = (size: number): number => {
+    const far = missed(size, USABLE_SHARED_CACHE * target.sharedCacheBytes);
+    return far / MEMORY_BYTES_PER_CYCLE + (1 - far) / SHARED_CACHE_BYTES_PER_CYCLE;
+  };
   const panels = ceilDiv(step.outChannels, block.channels);
-  const panelBytes = weightBytes / step.groups / panels;
-  const rereadBytes = winograd
-    ? 3 * scratchBytes * missed(scratchBytes + Math.min(weightBytes, scratchBytes) / 2)
-    : (panels - 1) * inputBytes * missed(inputBytes / step.groups + panelBytes) +
-      (ceilDiv(count, block.rows) - 1) * weightBytes * missed(1.5 * panelBytes);
-  const dataCycles = (inputBytes + outputBytes + rereadBytes) / SHARED_CACHE_BYTES_PER_CYCLE;
+  const panelBytes = bytes.weights / step.groups / panels;
+  const rereads =
+    transforms > 0
+      ? 3 * bytes.scratch * missed(bytes.scratch + Math.min(bytes.weights, bytes.scratch) / 2)
+      : (panels - 1) * bytes.input * missed(bytes.input / step.groups + panelBytes) +
+        (ceilDiv(product(step.positions), block.rows) - 1) * bytes.weights * missed(1.5 * panelBytes);
+  const data =
+    (bytes.input + bytes.output) / SHARED_CACHE_BYTES_PER_CYCLE + rereads * cyclesPerByte(bytes.scratch || bytes.input);
+  const waiting = (weights: number): number =>
+    exposed(products, weights, EXPOSED_WEIGHTS) + exposed(transforms || products, data, EXPOSED);
   // In a network each layer's weights come from memory once a run, and from a cache after that.
-  const allWeightBytes = weightBytes * step.sets;
-  const threads = product([partition.groups, partition.batch, ...partition.field, partition.outChannels]);
-  const farBytes = allWeightBytes * partition.groups * partition.outChannels;
-  const laterRate = farBytes > target.sharedCacheBytes / 2 ? MEMORY_BYTES_PER_CYCLE : SHARED_CACHE_BYTES_PER_CYCLE;
-  const laterCycles = (weightBytes * missed(allWeightBytes + inputBytes + outputBytes + scratchBytes)) / laterRate;
-  const exposed = (work: number, traffic: number): number =>
-    Math.max(0, traffic - work) + EXPOSED * Math.min(work, traffic);
-  const waiting = (weightCycles: number): number =>
-    winograd
-      ? exposed(products, weightCycles) + exposed(transforms, dataCycles)
-      : exposed(products, weightCycles + dataCycles);
-  const memory = waiting(weightBytes / MEMORY_BYTES_PER_CYCLE) + (step.sweeps - 1) * waiting(laterCycles);
+  const stayed = 1 - missed(bytes.weights + bytes.input + bytes.output + bytes.scratch);
+  const again =
+    (1 - stayed) * bytes.weights * cyclesPerByte((bytes.weights * partition.groups * partition.outChannels) / 2);
+  return waiting(bytes.weights / MEMORY_BYTES_PER_CYCLE) + (step.sweeps - 1) * waiting(again);
+}
 
-  const steps = work.phases * step.sets * step.sweeps;
-  const packing = constantWeights ? 0 : (work.phases * PACK_CYCLES_PER_ELEM * farBytes) / 4 / threads;
+/** The estimate of a schedule, item by item. */
+export function costHostSchedule(problem: HostProblem, work: Workload, schedule: HostSchedule): HostPlanCost {
+  const { method, partition, serial } = schedule;
+  const lanes = problem.target.vectorLanes;
+  const step = stepOf(work, schedule);
+  const winograd = method === "winograd";
+  const bytes = bytesOf(work, step, winograd);
+  const products = productCycles(work, schedule, step, lanes);
+  const transforms = winograd ? transformCycles(work, step, lanes) : 0;
+  const threads = threadsOf(partition);
+  const sets = work.phases * step.sets;
+  const steps = sets * step.sweeps;
+  const packedElems = problem.constantWeights
+    ? 0
+    : (sets * bytes.weights * partition.groups * partition.outChannels) / 4 / threads;
+  const repeatedElems = method === "depthwise" && problem.params.outChannels > 1 ? (steps * bytes.input) / 4 : 0;
   const cycleItems = {
     products: Math.round(steps * products),
-    transforms: Math.round(steps * transforms + packing),
-    memory: Math.round(work.phases * step.sets * memory),
+    transforms: Math.round(steps * transforms + PACK_CYCLES_PER_ELEM * (packedElems + repeatedElems)),
+    memory: Math.round(sets * memoryCycles(problem, schedule, step, { bytes, products, transforms })),
     overhead: Math.round(steps * CALL_CYCLES * (winograd ? 3 : 1) + HANDOVER_CYCLES * Math.log2(threads)),
   };
   const summedInSteps = serial.inChannels * product(serial.kernel) > 1;
   return {
     cycles: cycleItems.products + cycleItems.transforms + cycleItems.memory + cycleItems.overhead,
-    tempBytes: scratchBytes + (summedInSteps ? outputBytes : 0),
+    tempBytes: bytes.scratch + (summedInSteps ? bytes.output : 0),
     cycleItems,
   };
 }

@@ -9,7 +9,7 @@ import { parseOrThrow } from "../schema.js";
 import { costHostSchedule } from "./cost.js";
 import { kernelChoices, patchFault } from "./kernels.js";
 import { hostDimensions } from "./phases.js";
-import { type HostPlan, type HostSchedule, hostPlanSchema } from "./plan.js";
+import { type HostPlan, type HostSchedule, hostPlanSchema, threadsOf } from "./plan.js";
 import { partitions, serialSplits } from "./splits.js";
 import { type HostProblem, type Workload, workloadOf } from "./workload.js";
 
@@ -37,7 +37,7 @@ function problemOf(forward: FullConvParams, options: FullConvOptions, context: H
 
 function planOf(problem: HostProblem, work: Workload, schedule: HostSchedule): HostPlan {
   const { method, vectorsAlong, block, patch, partition, serial } = schedule;
-  const tilesUsed = product([partition.groups, partition.batch, ...partition.field, partition.outChannels]);
+  const tilesUsed = threadsOf(partition);
   const cost = costHostSchedule(problem, work, schedule);
   return { formatVersion: 1, kind: "host", method, vectorsAlong, block, patch, partition, serial, tilesUsed, cost };
 }
@@ -48,7 +48,7 @@ function scheduleFault({ params, target }: HostProblem, plan: HostPlan): string 
   if ([patch, partition.field, serial.field, serial.kernel].some((list) => list.length !== rank)) {
     return `its lists must have ${rank} entries, one for each dimension`;
   }
-  const threads = product([partition.groups, partition.batch, ...partition.field, partition.outChannels]);
+  const threads = threadsOf(partition);
   if (threads > target.tiles)
     return `it uses ${threads} threads, but there are ${target.tiles}: set threads or plan again`;
   const along = { direct: ["outChannels", "inChannels"], depthwise: ["groups"], winograd: ["outChannels"] }[method];

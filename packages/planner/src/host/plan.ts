@@ -1,6 +1,7 @@
 import { MAX_WINOGRAD_POINTS } from "@tileconv/codelets";
 import { MAX_THREADS } from "@tileconv/target";
 import * as v from "valibot";
+import { product } from "../integers.js";
 import { record, wholeNumber } from "../schema.js";
 
 /** Parts of the output. The field has an entry per dimension, after size-1 dimensions bring it up to two. */
@@ -9,6 +10,10 @@ export interface HostSplits {
   readonly batch: number;
   readonly field: readonly number[];
   readonly outChannels: number;
+}
+
+export function threadsOf({ groups, batch, field, outChannels }: HostSplits): number {
+  return groups * batch * product(field) * outChannels;
 }
 
 /** What a plan decides for the host. Any valid choices give the right answer on any back end. */
