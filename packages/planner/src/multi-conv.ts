@@ -26,6 +26,8 @@ export interface MultiConvPlan {
 const TILES_HELD_BACK = 50;
 /** The largest convolution may be this much slower for each one beside it, to leave them tiles. */
 const SLOWDOWN_PER_CONVOLUTION = 0.1;
+/** Balancing stops when it can gain no more than this. */
+const BALANCE_TOLERANCE = 0.03;
 
 /** The fastest choice on `tiles` sets the cycles allowed, and within those `least` is made least. */
 function leanChoice(
@@ -55,27 +57,75 @@ function inStepWith(leader: Choice, problem: Problem): Problem | undefined {
   return { ...problem, options: { ...problem.options, constraints: { ...constraints, serialSplit } } };
 }
 
-function planInParallel(problems: readonly Problem[], target: ChipTarget): ChipPlan[] | undefined {
-  const plans = problems.map(emptyPlan);
+const slowest = (choices: readonly { cost: { cycles: number } }[]): number =>
+  choices.reduce((most, { cost }) => Math.max(most, cost.cycles), 0);
+
+/** The tiles that convolutions share. Each one's range starts on a multiple of `bus`. */
+interface Room {
+  readonly tiles: number;
+  readonly bus: number;
+}
+
+/** The first is planned for speed, and the rest try to keep up with it on the tiles that it leaves. */
+function followTheLeader(queue: readonly Problem[], { tiles, bus }: Room): Choice[] | undefined {
+  const heldBack = Math.min(roundUp(TILES_HELD_BACK, bus), bus * Math.floor(tiles / queue.length / bus));
+  const slowdown = 1 + SLOWDOWN_PER_CONVOLUTION * (queue.length - 1);
+  const choices: Choice[] = [];
+  let free = tiles;
+  for (const [i, given] of queue.entries()) {
+    const waiting = queue.length - 1 - i;
+    const problem = i === 0 ? given : inStepWith(choices[0], given);
+    const allowed = (fastest: number) => (i === 0 ? fastest * slowdown : Math.max(fastest, choices[0].cost.cycles));
+    const choice = problem && leanChoice(problem, free - waiting * heldBack, waiting > 0 ? "tiles" : "bytes", allowed);
+    if (!choice) return undefined;
+    choices.push(choice);
+    free -= roundUp(tilesUsed(choice.partition), bus);
+  }
+  return choices;
+}
+
+/** A greedy leader can starve the last in line. This looks for an earlier finish that all of them can meet. */
+function balanced(choices: Choice[], { tiles, bus }: Room): Choice[] {
+  const problems = choices.map(({ candidate }) => inStepWith(choices[0], candidate.problem) ?? candidate.problem);
+  const candidates = problems.map((problem) => candidatesOf(problem).candidates);
+  const within = (cycles: number): Choice[] | undefined => {
+    let free = tiles;
+    const lean: Choice[] = [];
+    for (const [i, problem] of problems.entries()) {
+      const choice = free > 0 && search(candidates[i], { ...goalOf(problem), least: "tiles", tiles: free, cycles });
+      if (!choice) return undefined;
+      lean.push(choice);
+      free -= roundUp(tilesUsed(choice.partition), bus);
+    }
+    return lean;
+  };
+  let best = choices;
+  for (let tooSoon = choices[0].cost.cycles; slowest(best) > tooSoon * (1 + BALANCE_TOLERANCE); ) {
+    const cycles = Math.sqrt(tooSoon * slowest(best));
+    const found = within(cycles);
+    if (found) best = found;
+    else tooSoon = cycles;
+  }
+  return best;
+}
+
+function planInParallel(
+  problems: readonly Problem[],
+  { tiles, tilesPerExchangeBus }: ChipTarget,
+): ChipPlan[] | undefined {
   const queue = problems.filter(({ params }) => !isZeroConvolution(params));
+  if (queue.length === 0 || queue.length > tiles) return undefined;
   queue.sort((a, b) => usefulMacs(a.params) - usefulMacs(b.params));
   // The largest goes first, and the rest follow smallest first.
   queue.unshift(...queue.splice(-1));
-  const bus = target.tiles >= queue.length * target.tilesPerExchangeBus ? target.tilesPerExchangeBus : 1;
-  const heldBack = Math.min(roundUp(TILES_HELD_BACK, bus), bus * Math.floor(target.tiles / queue.length / bus));
-  const slowdown = 1 + SLOWDOWN_PER_CONVOLUTION * (queue.length - 1);
-  let leader: Choice | undefined;
+  const room = { tiles, bus: tiles >= queue.length * tilesPerExchangeBus ? tilesPerExchangeBus : 1 };
+  const choices = followTheLeader(queue, room);
+  if (!choices) return undefined;
+  const plans = problems.map(emptyPlan);
   let startTile = 0;
-  for (const [i, given] of queue.entries()) {
-    const waiting = queue.length - 1 - i;
-    const problem: Problem | undefined = leader ? inStepWith(leader, given) : given;
-    const allowed = (fastest: number) => (leader ? Math.max(fastest, leader.cost.cycles) : fastest * slowdown);
-    const tiles = heldBack < 1 ? 0 : target.tiles - startTile - waiting * heldBack;
-    const choice: Choice | undefined = problem && leanChoice(problem, tiles, waiting > 0 ? "tiles" : "bytes", allowed);
-    if (!choice) return undefined;
-    leader ??= choice;
-    plans[problems.indexOf(given)] = planOf(choice, { ...FROM_TILE_ZERO, startTile });
-    startTile = roundUp(startTile + tilesUsed(choice.partition), bus);
+  for (const [i, choice] of balanced(choices, room).entries()) {
+    plans[problems.indexOf(queue[i])] = planOf(choice, { ...FROM_TILE_ZERO, startTile });
+    startTile += roundUp(tilesUsed(choice.partition), room.bus);
   }
   return plans;
 }
@@ -114,6 +164,6 @@ export function planMultiConv(
     target,
   );
   if (!plans) return serial;
-  const cycles = plans.reduce((most, { cost }) => Math.max(most, cost.cycles), 0);
+  const cycles = slowest(plans);
   return mode === "parallel" || cycles < serial.cycles ? frozen({ mode: "parallel", plans, cycles }) : serial;
 }

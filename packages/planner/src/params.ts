@@ -154,6 +154,11 @@ function fault(params: FullConvParams): string | undefined {
 /** Checks a user's parameters and fills in the defaults. */
 export function resolveParams(params: ConvParams): FullConvParams {
   const label = layerLabel(params);
+  const misplaced = ["partialsType", "tiles", "method", "serialSplit"].find((key) => key in Object(params));
+  if (misplaced) {
+    const role = misplaced === "method" || misplaced === "serialSplit" ? "a constraint" : "an option";
+    throw new TypeError(`${label}: ${misplaced} is ${role}, so it goes in the options and not in the parameters`);
+  }
   const given = parseOrThrow(paramsSchema(), params, `${label}: params`);
   const rank = given.inputShape.length;
   if (rank > MAX_DIMENSIONS) {

@@ -27,8 +27,7 @@ export function problemOf(forward: FullConvParams, target: ChipTarget, options: 
 
 /** Whether `a` is the better of two plans that were each the best of their search. */
 export function isBetter(a: Plan, b: Plan, options: FullConvOptions): boolean {
-  const overBound = (plan: Plan) => "warning" in plan;
-  if (overBound(a) !== overBound(b)) return overBound(b);
+  for (const excess of ["overflow", "warning"]) if (excess in a !== excess in b) return excess in b;
   const [cycles, bytes] = [a.cost.cycles - b.cost.cycles, a.cost.tempBytes - b.cost.tempBytes];
   return (options.availableMemoryProportion === 0 ? bytes || cycles : cycles || bytes) < 0;
 }

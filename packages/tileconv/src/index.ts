@@ -28,11 +28,15 @@ export {
   type ConvOptions,
   type ConvParams,
   explainPlan,
+  outputShape,
   type Pass,
   type Plan,
   type PlanConstraints,
   type PlanExplanation,
   parsePlan,
   planConv,
+  resolveParams,
+  type UserMethod,
+  usefulMacs,
 } from "@tileconv/planner";
 export type { ElementType, Target, TargetExtension, TargetName } from "@tileconv/target";

@@ -93,13 +93,14 @@ function canonicalDimension(dimension: Dimension, used: Meetings): Dimension {
   };
 }
 
+/** If nothing meets in one dimension, all of them take the same empty form. */
+export function canonicalDimensions(dimensions: readonly Dimension[]): Dimension[] {
+  const used = dimensions.map(meetings);
+  if (used.some(({ count }) => count === 0)) return dimensions.map(zeroDimension);
+  return dimensions.map((dimension, d) => canonicalDimension(dimension, used[d]));
+}
+
 /** The simplest parameters with the same shapes and results. */
 export function canonicalize(params: FullConvParams): FullConvParams {
-  const dimensions = dimensionsOf(params);
-  const used = dimensions.map(meetings);
-  if (used.some(({ count }) => count === 0)) return withDimensions(params, dimensions.map(zeroDimension));
-  return withDimensions(
-    params,
-    dimensions.map((dimension, d) => canonicalDimension(dimension, used[d])),
-  );
+  return withDimensions(params, canonicalDimensions(dimensionsOf(params)));
 }

@@ -97,23 +97,26 @@ export function dimensionsOf(params: FullConvParams): Dimension[] {
 
 /** The inverse of {@link dimensionsOf}: `params` with these field dimensions in place of its own. */
 export function withDimensions(params: FullConvParams, dimensions: readonly Dimension[]): FullConvParams {
-  const ends = (name: keyof Dimension) => ({
-    truncationLower: dimensions.map((d) => d[name].truncationLower),
-    truncationUpper: dimensions.map((d) => d[name].truncationUpper),
-    paddingLower: dimensions.map((d) => d[name].paddingLower),
-    paddingUpper: dimensions.map((d) => d[name].paddingUpper),
-  });
-  const operand = (name: "input" | "kernel") => ({
-    ...ends(name),
-    dilation: dimensions.map((d) => d[name].dilation),
-    flip: dimensions.map((d) => d[name].flip),
+  const operand = (axes: OperandAxis[]) => ({
+    truncationLower: axes.map((axis) => axis.truncationLower),
+    truncationUpper: axes.map((axis) => axis.truncationUpper),
+    paddingLower: axes.map((axis) => axis.paddingLower),
+    paddingUpper: axes.map((axis) => axis.paddingUpper),
+    dilation: axes.map((axis) => axis.dilation),
+    flip: axes.map((axis) => axis.flip),
   });
   return {
     ...params,
-    inputShape: dimensions.map((d) => d.input.size),
-    kernelShape: dimensions.map((d) => d.kernel.size),
-    input: operand("input"),
-    kernel: operand("kernel"),
-    output: { ...ends("output"), stride: dimensions.map((d) => d.output.stride) },
+    inputShape: dimensions.map(({ input }) => input.size),
+    kernelShape: dimensions.map(({ kernel }) => kernel.size),
+    input: operand(dimensions.map(({ input }) => input)),
+    kernel: operand(dimensions.map(({ kernel }) => kernel)),
+    output: {
+      truncationLower: dimensions.map(({ output }) => output.truncationLower),
+      truncationUpper: dimensions.map(({ output }) => output.truncationUpper),
+      paddingLower: dimensions.map(({ output }) => output.paddingLower),
+      paddingUpper: dimensions.map(({ output }) => output.paddingUpper),
+      stride: dimensions.map(({ output }) => output.stride),
+    },
   };
 }

@@ -48,11 +48,15 @@ function cut(size: number, split: number, grain = 1): IndexRange[] {
   return indices(split).map((j) => [begin(j), begin(j + 1)]);
 }
 
-function* everyIndex(splits: readonly number[]): Generator<number[]> {
-  if (splits.length === 0) yield [];
-  else
-    for (const outer of everyIndex(splits.slice(0, -1)))
-      for (const i of indices(splits.at(-1) ?? 0)) yield [...outer, i];
+/** Every choice of one part in each dimension, row-major. */
+function everyPart(dimensions: readonly IndexRange[][]): { index: number[]; ranges: IndexRange[] }[] {
+  return dimensions.reduce<{ index: number[]; ranges: IndexRange[] }[]>(
+    (outer, parts) =>
+      outer.flatMap(({ index, ranges }) =>
+        parts.map((range, i) => ({ index: [...index, i], ranges: [...ranges, range] })),
+      ),
+    [{ index: [], ranges: [] }],
+  );
 }
 
 /** Each tile's part of the work. With a serial split, `params` are those of one step. */
@@ -60,31 +64,34 @@ export function* iteratePartitionParallel(
   params: FullConvParams,
   partition: Partition,
 ): Generator<{ index: PartIndex; slice: ConvSlice }> {
-  const groups = cut(params.groups, partition.convGroupSplit, partition.convGroupGrain);
-  const batches = cut(params.batchSize, partition.batchSplit);
-  const inChannels = cut(params.inChannels, partition.inChanSplit.parallel, partition.inChanGrain);
-  const outChannels = cut(params.outChannels, partition.outChanSplit.parallel, partition.outChanGrain);
-  const kernels = params.kernelShape.map((size, d) => cut(size, partition.kernelSplit[d]));
-  const fields = outputShape(params).map((size, d) => cut(size, partition.fieldSplit[d], partition.fieldGrain[d]));
-  const splits = [groups, batches, inChannels, ...kernels, outChannels, ...fields].map((parts) => parts.length);
-  for (const [group, batch, inChannel, ...rest] of everyIndex(splits)) {
-    const [kernel, outChannel, field] = [
-      rest.slice(0, kernels.length),
-      rest[kernels.length],
-      rest.slice(kernels.length + 1),
-    ];
-    yield {
-      index: { group, batch, field, outChannel, inChannel, kernel },
-      slice: {
-        groups: groups[group],
-        batch: batches[batch],
-        field: field.map((part, d) => fields[d][part]),
-        outChannels: outChannels[outChannel],
-        inChannels: inChannels[inChannel],
-        kernel: kernel.map((part, d) => kernels[d][part]),
-      },
-    };
+  const outer = everyPart([
+    cut(params.groups, partition.convGroupSplit, partition.convGroupGrain),
+    cut(params.batchSize, partition.batchSplit),
+    cut(params.inChannels, partition.inChanSplit.parallel, partition.inChanGrain),
+    ...params.kernelShape.map((size, d) => cut(size, partition.kernelSplit[d])),
+  ]);
+  const columns = cut(params.outChannels, partition.outChanSplit.parallel, partition.outChanGrain);
+  const fields = everyPart(
+    outputShape(params).map((size, d) => cut(size, partition.fieldSplit[d], partition.fieldGrain[d])),
+  );
+  for (const { index, ranges } of outer) {
+    const [group, batch, inChannel, ...kernel] = index;
+    const [groups, batchRange, inChannels, ...kernelRanges] = ranges;
+    for (const [outChannel, outChannels] of columns.entries()) {
+      for (const field of fields) {
+        yield {
+          index: { group, batch, field: field.index, outChannel, inChannel, kernel },
+          slice: { groups, batch: batchRange, field: field.ranges, outChannels, inChannels, kernel: kernelRanges },
+        };
+      }
+    }
   }
+}
+
+/** Joins a leading digit and those after it into one. */
+function mixedRadix(first: number, firstRadix: number, digits: readonly number[], radices: readonly number[]) {
+  const digit = digits.reduce((high, next, d) => high * radices[d] + next, first);
+  return { digit, radix: firstRadix * product(radices) };
 }
 
 /** The tile, of `tiles`, that computes a part. */
@@ -94,18 +101,15 @@ export function tileOfPart(
   tiles: number,
 ): number {
   const { partition } = plan;
-  const summed = [
-    [index.inChannel, partition.inChanSplit.parallel],
-    ...index.kernel.map((part, d) => [part, partition.kernelSplit[d]]),
-  ];
-  const rows = [[index.batch, partition.batchSplit], ...index.field.map((part, d) => [part, partition.fieldSplit[d]])];
-  const columns = [[index.outChannel, partition.outChanSplit.parallel]];
-  const digits = {
+  const summed = mixedRadix(index.inChannel, partition.inChanSplit.parallel, index.kernel, partition.kernelSplit);
+  const rows = mixedRadix(index.batch, partition.batchSplit, index.field, partition.fieldSplit);
+  const columns = { digit: index.outChannel, radix: partition.outChanSplit.parallel };
+  const order = {
     standard: [summed, rows, columns],
     "joint-backward": [rows, summed, columns],
     "joint-weight-update": [columns, rows, summed],
   }[plan.tileOrder];
-  const number = digits.flat().reduce((high, [digit, radix]) => high * radix + digit, index.group);
+  const number = order.reduce((high, { digit, radix }) => high * radix + digit, index.group);
   const tile = (number + plan.startTile) % tiles;
   return plan.ascending ? tile : tiles - 1 - tile;
 }

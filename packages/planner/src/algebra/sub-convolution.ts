@@ -1,5 +1,5 @@
 import type { FullConvParams } from "../params.js";
-import { canonicalize, dropElements } from "./canonical.js";
+import { canonicalDimensions, dropElements } from "./canonical.js";
 import {
   type Dimension,
   dimensionsOf,
@@ -75,7 +75,7 @@ export function subConvolution(params: FullConvParams, slice: ConvSlice): SubCon
     kernel: sliceKernelAxis(dimension.kernel, slice.kernel[d]),
     output: sliceOutputAxis(dimension, slice.field[d]),
   }));
-  const dimensions = dimensionsOf(canonicalize(withDimensions(params, sliced)));
+  const dimensions = canonicalDimensions(sliced);
   const length = ([begin, end]: IndexRange) => end - begin;
   const own = dimensions.map(({ input, kernel, output }) => ({
     input: truncated(input),

@@ -28,7 +28,8 @@ function dimSets(dims: number[], pinned: readonly number[] | undefined, problem:
   if (problem.options.disableTransformations) return [[]];
   if (dims.length > MOST_DIMS_FOR_ALL_SUBSETS)
     return indices(dims.length + 1).map((n) => dims.slice(dims.length - n).reverse());
-  return dims.reduceRight<number[][]>((sets, dim) => [...sets, ...sets.map((set) => [...set, dim])], [[]]);
+  const innermostFirst = [...dims].reverse();
+  return indices(2 ** dims.length).map((bits) => innermostFirst.filter((_, i) => (bits >> i) & 1));
 }
 
 const extraDims: Stage = (params) => [{ extraFieldDims: Math.max(0, 2 - params.inputShape.length) }];
