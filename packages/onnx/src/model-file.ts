@@ -16,8 +16,8 @@ export interface ModelFile {
   readonly outputs: readonly DeclaredValue[];
 }
 
-/** The bytes of an ONNX file, its path (in Node), or what `openModel` made of either. */
-export type ModelSource = Uint8Array | ArrayBuffer | string | ModelFile;
+/** The bytes of an ONNX file, its path or `file:` URL (in Node), or what `openModel` made of either. */
+export type ModelSource = Uint8Array | ArrayBuffer | string | URL | ModelFile;
 
 /** Options of `openModel`. */
 export interface OpenOptions {
@@ -30,7 +30,7 @@ const graphs = /* @__PURE__ */ new WeakMap<object, OnnxGraph<Constant>>();
 /** Reads a model once, to look at its inputs or to build it several times. */
 export function openModel(source: ModelSource, options: OpenOptions = {}): ModelFile {
   if (typeof source === "object" && graphs.has(source)) return source as ModelFile;
-  const onDisk = typeof source === "string" ? readModelFile(source) : undefined;
+  const onDisk = typeof source === "string" || source instanceof URL ? readModelFile(source) : undefined;
   const bytes = onDisk?.bytes ?? asBytes(source, "a model must be a Uint8Array, an ArrayBuffer or a path");
   checkFileSize(bytes.length);
   const stored = readModel(bytes);

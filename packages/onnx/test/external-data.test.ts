@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { openModel } from "@tileconv/onnx";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { runModel } from "./support/compare.js";
@@ -38,9 +39,9 @@ test.each(["w.bin", "./w.bin", "..w.bin", "parts/w.bin", "inner-link"])(
   },
 );
 
-test("reads beside a model whose folder is reached through a link", async () => {
+test("reads beside a model whose URL leads through a link", async () => {
   saved(4, { location: "w.bin" });
-  expect([...(await runModel(join(root, "alias/model.onnx"))).y.data]).toEqual([1, 2, 3, 4]);
+  expect([...(await runModel(pathToFileURL(join(root, "alias/model.onnx")))).y.data]).toEqual([1, 2, 3, 4]);
 });
 
 test.each([

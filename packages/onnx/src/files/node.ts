@@ -1,11 +1,13 @@
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { checkFileSize } from "../limits.js";
 import type { ExternalReader } from "../proto/tensor.js";
 import { quote } from "../text.js";
 import type { ModelOnDisk } from "./types.js";
 
-export function readModelFile(path: string): ModelOnDisk {
+export function readModelFile(where: string | URL): ModelOnDisk {
+  const path = typeof where === "string" ? where : fileURLToPath(where);
   const stats = attempt(path, () => statSync(path));
   // A pipe or a device has no size to check, and may never end.
   if (!stats.isFile()) throw new Error(`cannot read ${quote(path)}: it is not a regular file`);
