@@ -8,11 +8,18 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
   replacement: fileURLToPath(new URL(path, import.meta.url)).replace("*", () => "$1"),
 }));
 
-export default defineConfig({
-  resolve: { alias },
-  test: {
-    include: ["{packages,apps}/*/test/**/*.test.ts", "test/**/*.test.ts"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+const suites = (ending: string) => [`{packages,apps}/*/test/**/*.${ending}.ts`, `test/**/*.${ending}.ts`];
+
+/** Chosen with `--mode`. */
+const modes = {
+  slow: { include: suites("slow"), testTimeout: 900_000 },
+  fuzz: {
+    include: [...suites("fuzz.test"), "packages/jit/test/{kernels,emulated}.test.ts"],
+    env: { TILECONV_FUZZ_SECONDS: process.env.TILECONV_FUZZ_SECONDS ?? "10" },
   },
-});
+};
+
+export default defineConfig(({ mode }) => ({
+  resolve: { alias },
+  test: { include: suites("test"), testTimeout: 120_000, hookTimeout: 120_000, ...modes[mode] },
+}));
