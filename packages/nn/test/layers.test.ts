@@ -112,7 +112,13 @@ const worked: [name: string, input: ReturnType<typeof array>, build: Build, expe
   ],
   ["negative padding", array([1, 2, 3]), (net, x) => net.pad(x, { lower: [-1], upper: [1], value: 7 }), [2, 3, 7], [3]],
   ["gather", square, (net, x) => net.gather(x, { axis: 1, indices: [-1], shape: [] }), [2, 4], [2]],
-  ["gather of short runs", array([0, 1, 2, 3, 4, 5, 6]), (net, x) => net.gather(x, { axis: 0, indices: [2, 5, 6, 0] }), [2, 5, 6, 0], [4]],
+  [
+    "gather of short runs",
+    array([0, 1, 2, 3, 4, 5, 6]),
+    (net, x) => net.gather(x, { axis: 0, indices: [2, 5, 6, 0] }),
+    [2, 5, 6, 0],
+    [4],
+  ],
   ["linear resize", array([0, 4], [1, 1, 2]), (net, x) => net.resize(x, { size: [4] }), [0, 1, 3, 4], [1, 1, 4]],
   ["nearest resize", row, (net, x) => net.resize(x, { size: [2], mode: "nearest" }), [2, 4], [1, 1, 2]],
   [

@@ -88,6 +88,14 @@ test.each<[string, (net: Network, x: Value) => Value, string[]]>([
   expect((await passesOf(block)).passes).toEqual(expected);
 });
 
+test("a strided pointwise layer converts only the rows of the input that it reads", async () => {
+  const net = new Network();
+  const x = net.input({ name: "x", shape: [1, 16, 9, 35] });
+  net.output("y", net.conv(x, { weights: randomArray([20, 16, 1, 1]), stride: 2 }));
+  await expectMatchesInterpreter(net, [{}]);
+  expect(optimise(definitionOf(net)).nodes.at(-1)?.inputs[0].shape).toEqual([1, 16, 5, 35]);
+});
+
 test("work is cut by rows where they share evenly, and little work not at all", () => {
   const { target } = resolveSettings({ threads: 2 });
   const split = (shape: number[], work: number) =>

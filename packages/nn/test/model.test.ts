@@ -92,6 +92,29 @@ test.each<[string, (net: Network, y: Value) => Value]>([
   expect(await expectMatchesInterpreter(enlarger(12, tail), [{ memoryBudgetBytes: 1 }])).toBe(1);
 });
 
+test("a tensor that no memory could hold is refused by name", async () => {
+  const net = new Network();
+  net.output(
+    "y",
+    net.named("wide", () => net.broadcast(net.input({ name: "x", shape: [1] }), [2 ** 31])),
+  );
+  await expect(compileNetwork(net)).rejects.toThrow(
+    /^wide: a tensor of shape \[2147483648\] does not fit the limit of 4 GiB/,
+  );
+});
+
+test("a very deep nest of concatenations compiles", async () => {
+  const net = new Network();
+  const x = net.input({ name: "x", shape: [1, 1] });
+  net.output(
+    "y",
+    [...Array(4000)].reduce((y) => net.concat([y, x]), x),
+  );
+  const model = await compileNetwork(net);
+  expect((await model.run({ x: Float32Array.of(3) })).y.data).toEqual(new Float32Array(4001).fill(3));
+  model.dispose();
+});
+
 test("options are checked", async () => {
   await expect(compileNetwork(enlarger(4), { type: "half" })).rejects.toThrow(/on a chip "half"/);
   await expect(compileNetwork(enlarger(4), { memoryBudgetBytes: 0 })).rejects.toThrow(/above 0/);

@@ -45,16 +45,17 @@ export interface Run {
 }
 
 /**
- * Covers an axis with runs of up to `lanes` elements, and hands them to `body` up to `block` at a time. A last run
+ * Covers an axis with runs of up to a vector, and hands them to `body` up to `block` at a time. A last run
  * that would be short moves back to be whole instead, so `body` must not mind doing an element twice.
  */
 export function coverAxis(
   k: KernelBuilder,
   pointers: readonly Pointer[],
   axis: Axis,
-  { block, lanes = k.lanes }: { block: number; lanes?: number },
+  { block }: { block: number },
   body: (runs: readonly Run[]) => void,
 ): void {
+  const { lanes } = k;
   const runs = (from: number, to: number): Run[] =>
     Array.from({ length: Math.ceil((to - from) / lanes) }, (_, i) => ({
       at: Math.max(0, Math.min(from + i * lanes, to - lanes)),

@@ -98,6 +98,7 @@ const fieldNames = ({ operands }: MapParams): string[] => [
 
 /** Below this cost an expression is repeated in its loop's body, to hide the loop. */
 const UNROLL_BELOW_COST = 12;
+const LINE_ELEMS = 16;
 
 function emitMap(k: KernelBuilder, params: MapParams, fields: Readonly<Record<string, FieldLayout>>): void {
   const names = fieldNames(params);
@@ -114,12 +115,19 @@ function emitMap(k: KernelBuilder, params: MapParams, fields: Readonly<Record<st
   const tile = (run: Run, rows: Run) => emitTile(k, pointers, direction, { run, rows }, compute);
   const cover = (axis: Axis, block: number, body: (run: Run) => void) =>
     coverAxis(k, pointers, axis, { block }, (runs) => runs.forEach(body));
+  const cheap = cost < UNROLL_BELOW_COST;
+  // The shorter axis goes inside, and the outer one advances a cache line at a time, so that no line is fetched twice.
+  const inLines = (outer: Axis, inner: Axis, body: (outerRun: Run, innerRun: Run) => void) =>
+    coverAxis(k, pointers, outer, { block: cheap ? LINE_ELEMS / k.lanes : 1 }, (outerRuns) =>
+      cover(inner, 1, (innerRun) => {
+        for (const outerRun of outerRuns) body(outerRun, innerRun);
+      }),
+    );
   const others = axes.filter((axis) => axis !== along && axis !== across);
   walkAxes(k, pointers, others, () => {
-    if (!across) cover(along, cost < UNROLL_BELOW_COST ? 4 : 1, (run) => tile(run, { at: 0, lanes: 1 }));
-    // The shorter axis goes inside, so that the lines of the field that lies along it are finished while in cache.
-    else if (across.count <= along.count) cover(along, 1, (run) => cover(across, 1, (rows) => tile(run, rows)));
-    else cover(across, 1, (rows) => cover(along, 1, (run) => tile(run, rows)));
+    if (!across) cover(along, cheap ? 4 : 1, (run) => tile(run, { at: 0, lanes: 1 }));
+    else if (across.count <= along.count) inLines(along, across, tile);
+    else inLines(across, along, (rows, run) => tile(run, rows));
   });
 }
 

@@ -10,12 +10,23 @@ import {
 import { type ComputeSet, copy, execute, type Graph, type Program, sequence, type Tensor } from "@tileconv/graph";
 import type { ElementType } from "@tileconv/target";
 import type { NodeOf } from "../network/node.js";
-import { elementCount, type Shape } from "../shape.js";
-import { channelsLast, inOrder, margins, type Order, orderOf, refined, withoutRepeats } from "./layout.js";
+import { elementCount, type Shape, showShape } from "../shape.js";
+import {
+  channelsLast,
+  inOrder,
+  isLargeTransposition,
+  margins,
+  type Order,
+  orderOf,
+  refined,
+  withoutRepeats,
+} from "./layout.js";
 import { type Part, splitWork } from "./split.js";
 
 /** Below this a constant on a chip is not spread further. */
 const MIN_CONSTANT_ELEMS_PER_TILE = 32;
+
+const HOST_MEMORY_ELEMS = 2 ** 30;
 
 export const COPY: Expression = { op: "operand", index: 0 };
 
@@ -47,17 +58,26 @@ export class Emitter {
     return this.graph.target.kind === "chip";
   }
 
+  #checkSize(name: string, shape: Shape): void {
+    if (this.onChip || elementCount(shape) < HOST_MEMORY_ELEMS) return;
+    throw new RangeError(
+      `${name}: a tensor of shape ${showShape(shape)} does not fit the limit of 4 GiB, and the network cannot be run in bands`,
+    );
+  }
+
   allocate({ name, shape, order, constant, type = this.type }: Allocation): Tensor {
+    this.#checkSize(name, shape);
     const lifetime = constant ? "constant" : "temporary";
     return inOrder(shape, order, (stored) => this.graph.addVariable({ name, shape: stored, type, lifetime }));
   }
 
-  private allocateLike(name: string, { shape, isConstant, type: own }: Tensor, order: Order, type = own): Tensor {
+  #allocateLike(name: string, { shape, isConstant, type: own }: Tensor, order: Order, type = own): Tensor {
     return this.allocate({ name, shape, order, constant: isConstant, type });
   }
 
   /** A row-major variable that is filled from outside: an input, or with `data` a constant. */
   given(name: string, shape: Shape, data?: Float32Array, type = this.type): Tensor {
+    this.#checkSize(name, shape);
     const tensor = this.graph.addVariable({ name, shape, type, data, lifetime: data ? "constant" : "temporary" });
     if (!this.onChip || tensor.elements === 0) return tensor;
     const flat = tensor.flatten();
@@ -105,7 +125,7 @@ export class Emitter {
 
   /** `tensor` in a new variable. */
   relaid(name: string, tensor: Tensor, order: Order, type = tensor.type): Tensor {
-    const to = this.allocateLike(name, tensor, order, type);
+    const to = this.#allocateLike(name, tensor, order, type);
     this.copy(name, tensor, to);
     return to;
   }
@@ -114,7 +134,7 @@ export class Emitter {
   strided(name: string, tensor: Tensor): Tensor {
     if (tensor.strided()) return tensor;
     if (tensor.boxes.length === 1) return this.relaid(name, tensor, orderOf(tensor));
-    const to = this.allocateLike(name, tensor, channelsLast(tensor.rank));
+    const to = this.#allocateLike(name, tensor, channelsLast(tensor.rank));
     if (this.onChip) this.#share(to, to.elements, () => {});
     this.add(copy({ from: tensor, to, name: `${name}/gather` }), to);
     return to;
@@ -138,7 +158,9 @@ export class Emitter {
   }
 
   copy(name: string, from: Tensor, to: Tensor): void {
-    this.step(`${name}/copy`, to, (computeSet) => this.addCopy(computeSet, from, to));
+    // The engine's own copy turns a large tensor in tiles that suit the caches.
+    if (!this.onChip && isLargeTransposition(from, to)) this.add(copy({ from, to, name: `${name}/copy` }), to);
+    else this.step(`${name}/copy`, to, (computeSet) => this.addCopy(computeSet, from, to));
   }
 
   /** Fills what lies around the interior of `outer`. On the host each thread does what touches its own rows. */

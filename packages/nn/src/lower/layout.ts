@@ -40,6 +40,14 @@ export function isRowMajor(tensor: Tensor): boolean {
   return denseStrides(tensor.shape).every((stride, axis) => tensor.shape[axis] === 1 || stride === strides?.[axis]);
 }
 
+const LINE_ELEMS = 16;
+
+/** Whether two strided tensors are contiguous along different axes, each at least a cache line long. */
+export function isLargeTransposition(a: Tensor, b: Tensor): boolean {
+  const [first, second] = [a, b].map((tensor) => tensor.strided()?.strides.indexOf(1) ?? -1);
+  return first !== second && Math.min(a.shape[first], b.shape[second]) >= LINE_ELEMS;
+}
+
 /** Whether two tensors of one shape are the same elements. */
 export function sameView(a: Tensor, b: Tensor): boolean {
   if (a.boxes[0].variable !== b.boxes[0].variable) return false;

@@ -195,9 +195,11 @@ export function lower(definition: Definition, settings: Settings): Lowered {
   const graph = new Graph({ target, tiles, threads, backend });
   const emitter = new Emitter(graph, settings.type);
   const lowering = new Lowering(definition, emitter, settings);
+  const inputNames = new Map([...definition.inputs].map(([name, node]) => [node, name]));
   for (const node of definition.nodes) {
     lowering.lower(node);
-    for (const [name, input] of definition.inputs) if (input === node) graph.addInput(name, lowering.value(node));
+    const name = inputNames.get(node);
+    if (name !== undefined) graph.addInput(name, lowering.value(node));
   }
   for (const [name, node] of definition.outputs) graph.addOutput(name, lowering.output(node));
   return { graph, program: sequence(emitter.steps), plans: lowering.plans };

@@ -1,5 +1,5 @@
 import type { Tensor } from "@tileconv/graph";
-import type { Definition, Node, NodeOf } from "../network/node.js";
+import { type Definition, isView, type Node, type NodeOf } from "../network/node.js";
 import type { Uses } from "../passes/rewrite.js";
 import { inverseOrder, type Shape } from "../shape.js";
 import type { Emitter } from "./emitter.js";
@@ -12,6 +12,9 @@ export interface Border {
   /** Unused channels after each position, which spread the positions over the cache. */
   readonly spareChannels: number;
 }
+
+/** Storage is not planned through longer chains of concatenations and views than this; a copy breaks them. */
+const MAX_LOOKAHEAD = 200;
 
 /** Where a part lies along the axis of a concatenation: the first of its places, if it has several. */
 function placeIn(concat: NodeOf<"concat">, whole: Tensor, part: Node): Tensor {
@@ -33,6 +36,7 @@ export class Storage {
   readonly #borders = new Map<Node, Border>();
   readonly #bordered = new Map<Node, Tensor>();
   readonly #places = new Map<Node, Tensor>();
+  readonly #horizon = new Set<Node>();
   readonly #zeroed = new Set<Node>();
   readonly #destinations = new Map<Node, Tensor | undefined>();
 
@@ -43,7 +47,15 @@ export class Storage {
     borderFor: (conv: NodeOf<"conv">) => Border | undefined,
   ) {
     for (const node of definition.nodes) if (node.op === "conv") this.#want(node.inputs[0], borderFor(node));
+    const depths = new Map<Node, number>();
     for (const node of definition.nodes) {
+      const passesOn = node.op === "concat" || node.op === "pad" || isView(node);
+      const depth = passesOn ? node.inputs.reduce((most, input) => Math.max(most, 1 + (depths.get(input) ?? 0)), 0) : 0;
+      depths.set(node, depth % MAX_LOOKAHEAD);
+      if (depth === MAX_LOOKAHEAD) {
+        this.#horizon.add(node);
+        continue;
+      }
       const border = this.#borders.get(node);
       // Parts joined along batch or channels can share one border. Anywhere else a neighbour would lie in it.
       const home = uses
@@ -95,6 +107,7 @@ export class Storage {
     if (home?.op === "concat") return placeIn(home, this.place(home, order), node);
     if (home) return interior(this.place(home, order), home.lower, node.shape);
     if (this.uses.isOutput(node)) return this.allocate(node, rowMajor(node.shape.length));
+    if (this.#horizon.has(node)) return undefined;
     for (const view of this.uses.consumers(node)) {
       const through = this.#throughView(node, view, order);
       if (through?.boxes.length === 1) return through;

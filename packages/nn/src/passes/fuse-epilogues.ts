@@ -77,7 +77,8 @@ export function fuseEpilogues(definition: Definition): Definition {
       const source = sourceOf(sums, uses);
       // Behind views that cut or join axes, another activation would first have to be rearranged to suit the store.
       const alone = node.inputs.every((input) => input === sums || uses.isConstant(input));
-      const replacement = source && (alone || source.views.every(keepsAxes)) ? fused(node, sums, source, rewriting) : undefined;
+      const replacement =
+        source && (alone || source.views.every(keepsAxes)) ? fused(node, sums, source, rewriting) : undefined;
       changed ||= replacement !== undefined;
       if (replacement) return replacement;
     }
