@@ -33,7 +33,7 @@ describe("exchange", () => {
     const from = on(graph, 2, 400);
     const program = step(graph, [[2, from]]);
     graph.setTileMapping(from, 5);
-    expect(profile(graph, program)).toMatchObject({ exchangeCycles: 400, syncCycles: 90, computeCycles: 100 });
+    expect(profile(graph, program)).toMatchObject({ exchangeCycles: 400, syncCycles: 400, computeCycles: 100 });
     graph.setTileMapping(from.slice(0, 0, 300), 2);
     expect(profile(graph, program).exchangeCycles).toBe(100);
   });
@@ -64,7 +64,7 @@ describe("exchange", () => {
   test("a remote result is a second exchange", () => {
     const graph = chip();
     const result = only(graph, [[2, on(graph, 0, 400), on(graph, 4, 100, { type: "half" })]]);
-    expect(result).toMatchObject({ exchangeCycles: 450, syncCycles: 180, maxTileLiveBytes: 1800 });
+    expect(result).toMatchObject({ exchangeCycles: 450, syncCycles: 800, maxTileLiveBytes: 1800 });
   });
 
   test("padding and broadcasts are made on the tile", () => {
@@ -128,7 +128,7 @@ describe("loops", () => {
     graph.setTileMapping(from.slice(0, 5, 8), 1);
     const loop = createLoop(8);
     const [result] = profile(graph, repeat(2, repeat(loop, step(graph, [[0, from.at(loop)]])))).steps;
-    expect(result).toMatchObject({ repeats: 16, computeCycles: 1600, exchangeCycles: 600, syncCycles: 540 });
+    expect(result).toMatchObject({ repeats: 16, computeCycles: 1600, exchangeCycles: 600, syncCycles: 2400 });
   });
 
   test("a very long loop is sampled, and an empty one left out", () => {

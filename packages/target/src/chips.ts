@@ -19,7 +19,8 @@ const ipu2: ChipTarget = {
   weightBytesPerConvUnit: 32,
   weightLoadBytesPerCycle: 16,
   repeatLimit: 65_535,
-  syncCycles: 90,
+  // Fitted: docs/validation.md says to what.
+  syncCycles: 400,
 };
 
 const ipu1: ChipTarget = {
