@@ -26,6 +26,7 @@ test.each([
   ["float32 rounds as it goes", (g) => g.node("Floor", [g.node("Mul", [g.scalar(0.7), g.scalar(10)])]), [7]],
   ["float16 rounds to even", (g) => g.node("Cast", [g.list([2049, 2051])], { to: FLOAT16 }), [2048, 2052]],
   ["bfloat16 rounds to even", (g) => g.node("Cast", [g.list([257, 259, -1001])], { to: BFLOAT16 }), [256, 260, -1000]],
+  ["an axis named twice is reduced once", (g) => g.node("ReduceSum", [g.list([1, 2]), g.list([0, -1])]), [3]],
   ["an integer mean loses its fraction", (g) => g.node("ReduceMean", [g.list([1, 2, 5])]), [2]],
   [
     "Relu and Clip stay integers",

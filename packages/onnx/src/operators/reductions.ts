@@ -1,5 +1,5 @@
 import type { ReduceOptions } from "@tileconv/nn";
-import { elementCount, indices, resolveAxes } from "../shape.js";
+import { elementCount, indices, resolveAxis } from "../shape.js";
 import { apply, asType, RULES } from "../values/arithmetic.js";
 import { type Builder, isConstant, type Value } from "../values/builder.js";
 import { type Constant, converter } from "../values/constant.js";
@@ -51,7 +51,7 @@ function reduce(call: Call, reducer: Reducer): Value {
   const x = call.input();
   const given = call.list("axes", 1) ?? [];
   const all = given.length === 0 && !call.flag("noop_with_empty_axes");
-  const axes = all ? indices(x.shape.length) : resolveAxes(given, x.shape.length);
+  const axes = all ? indices(x.shape.length) : [...new Set(given.map((axis) => resolveAxis(axis, x.shape.length)))];
   const result = reducer(call.builder, x, axes);
   const kept = x.shape.map((size, axis) => (axes.includes(axis) ? 1 : size));
   return call.flag("keepdims", true) ? reshape(call.builder, result, kept) : result;
