@@ -6,6 +6,7 @@ const HEADINGS: Record<Column, string> = {
   native: "Native against onnxruntime-node",
   wasm: "Wasm against onnxruntime-web",
   relaxed: "Wasm with relaxed multiply-add",
+  chromium: "In Chromium, against onnxruntime-web",
 };
 
 /** An SVG with a bar for each workload's ratio, and a panel for each column. */
@@ -33,7 +34,13 @@ export function ratioChart(comparisons: readonly Comparison[]): string {
     marks: [
       Plot.barX(bars, { ...place, fill: ({ ratio }) => (ratio >= 1 ? "#0072b2" : "#d55e00") }),
       Plot.ruleX([1], { strokeDasharray: "3 3" }),
-      Plot.text(bars, { ...place, text: ({ ratio }) => `${ratio.toFixed(1)}×`, textAnchor: "start", dx: 4 }),
+      Plot.text(bars, {
+        ...place,
+        x: ({ ratio }) => Math.max(1, ratio),
+        text: ({ ratio }) => `${ratio.toFixed(2)}×`,
+        textAnchor: "start",
+        dx: 4,
+      }),
     ],
   });
   svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");

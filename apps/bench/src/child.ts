@@ -1,4 +1,4 @@
-import { settle } from "./timing.js";
+import { settle } from "./settle.js";
 
 // Imported on demand, so that a peer's process holds nothing of tileconv.
 const taskModules = {

@@ -1,6 +1,7 @@
 import type { Answer, EngineSpec } from "./engines/engine.js";
 import { difference } from "./statistics.js";
 import { TaskProcess } from "./task-process.js";
+import type * as tasks from "./tasks/contestant.js";
 import { bestOfRounds } from "./timing.js";
 import type { Workload } from "./workloads.js";
 
@@ -22,6 +23,16 @@ export interface Timing {
   readonly error: number;
 }
 
+/** Where one contestant runs. */
+export interface Entrant extends Pick<typeof tasks, "load" | "turn"> {
+  stop(): Promise<void>;
+}
+
+function processEntrant(node?: string): Entrant {
+  const child = new TaskProcess("contestant", node);
+  return { load: (job) => child.call("load", job), turn: () => child.call("turn"), stop: () => child.stop() };
+}
+
 /** The error of the worst output. Throws if it is past `tolerance`. */
 export function checkAnswer(actual: Answer, expected: Answer, tolerance: number): number {
   const errors = Object.entries(expected).map(([name, values]) => {
@@ -35,14 +46,14 @@ export function checkAnswer(actual: Answer, expected: Answer, tolerance: number)
 /** Loads each contestant in a process of its own, checks that their answers agree, then times them in turn. */
 export async function runContest(
   contestants: readonly Contestant[],
-  { rounds, node }: { rounds: number; node?: string },
+  { rounds, node, chromium }: { rounds: number; node?: string; chromium?: string },
 ): Promise<Timing[]> {
-  const processes: TaskProcess<"contestant">[] = [];
+  const entrants: Entrant[] = [];
   const expected = new Map<Workload, Answer>();
   const enter = async ({ label, ...job }: Contestant) => {
-    const tasks = new TaskProcess("contestant", node);
-    processes.push(tasks);
-    const { answer, ...times } = await tasks.call("load", job);
+    const entrant = chromium ? (await import("./browser/entrant.js")).browserEntrant(chromium) : processEntrant(node);
+    entrants.push(entrant);
+    const { answer, ...times } = await entrant.load(job);
     const reference = expected.get(job.workload) ?? answer;
     expected.set(job.workload, reference);
     return { label, ...times, error: checkAnswer(answer, reference, job.workload.tolerance) };
@@ -56,10 +67,10 @@ export async function runContest(
       entries.push(await enter(contestant).catch(blame));
     }
     const roundMs = entries.reduce((sum, { firstRunMs }) => sum + firstRunMs, 0);
-    const turns = processes.map((tasks) => () => tasks.call("turn"));
+    const turns = entrants.map((entrant) => entrant.turn);
     const best = await bestOfRounds(turns, Math.min(rounds, Math.max(2, Math.floor(BUDGET_MS / roundMs))));
     return entries.map(({ label, loadMs, error }, index) => ({ label, ms: best[index], loadMs, error }));
   } finally {
-    await Promise.all(processes.map((tasks) => tasks.stop()));
+    await Promise.all(entrants.map((entrant) => entrant.stop()));
   }
 }

@@ -27,7 +27,7 @@ const SECTIONS: Record<string, (session: Session) => Promise<void>> = {
 };
 
 interface Flags
-  extends Partial<Pick<Settings, "only" | "threads" | "relaxedNode">>,
+  extends Partial<Pick<Settings, "only" | "threads" | "relaxedNode" | "chromium">>,
     Pick<Settings, "rounds" | "extras"> {
   readonly column?: Column;
   readonly json?: string;
@@ -42,9 +42,15 @@ function count(text: string): number {
 
 function settingsOf(flags: Flags, modelFolder: string): Settings {
   const nativeBackends = (["avx512", "avx2"] as const).filter((name) => availableBackends().includes(name));
-  const possible = { native: nativeBackends.length > 0, wasm: true, relaxed: flags.relaxedNode !== undefined };
+  const possible = {
+    native: nativeBackends.length > 0,
+    wasm: true,
+    relaxed: flags.relaxedNode !== undefined,
+    chromium: flags.chromium !== undefined,
+  };
   if (flags.column && !possible[flags.column]) {
-    throw new Error(flags.column === "native" ? "no native back end runs here" : "that column needs --relaxed-node");
+    const flag = flags.column === "relaxed" ? "--relaxed-node" : "--chromium";
+    throw new Error(flags.column === "native" ? "no native back end runs here" : `that column needs ${flag}`);
   }
   const columns = flags.column ? [flags.column] : (Object.keys(possible) as Column[]).filter((name) => possible[name]);
   const dataFolder = process.env.TILECONV_DATA ?? "../shared/data";
@@ -53,7 +59,7 @@ function settingsOf(flags: Flags, modelFolder: string): Settings {
 
 async function bench(chosen: string[], flags: Flags): Promise<void> {
   if (!peersAreInstalled()) execSync("npm ci --ignore-scripts", { cwd: peersFolder, stdio: "inherit" });
-  const machine = describeMachine(flags.relaxedNode);
+  const machine = describeMachine(flags);
   for (const [name, value] of Object.entries(machine)) console.log(`${name}: ${value}`);
 
   const modelFolder = flags.keepModels ?? mkdtempSync(join(tmpdir(), "tileconv-bench-"));
@@ -63,7 +69,10 @@ async function bench(chosen: string[], flags: Flags): Promise<void> {
 
   const results: Results = { formatVersion: 1, machine, comparisons: [], figures: [], skipped: [], failures: [] };
   const session = new Session(settingsOf(flags, modelFolder), results);
-  const byDefault = flags.only || flags.column === "relaxed" ? ["layers", "networks"] : Object.keys(SECTIONS);
+  const byDefault =
+    flags.only || flags.column === "relaxed" || flags.column === "chromium"
+      ? ["layers", "networks"]
+      : Object.keys(SECTIONS);
   for (const name of chosen.length > 0 ? chosen : byDefault) {
     console.log(`\n== ${name}`);
     await session.attempt(name, () => SECTIONS[name](session));
@@ -82,8 +91,11 @@ const command = new Command("pnpm bench")
   .description("Measures tileconv beside onnxruntime and TensorFlow.js. Models are read from $TILECONV_DATA.")
   .addArgument(new Argument("[sections...]", "what to measure; all by default").choices(Object.keys(SECTIONS)))
   .option("--only <pattern>", "the workloads whose names match", (pattern) => new RegExp(pattern))
-  .addOption(new Option("--column <name>", "one column of the table").choices(["native", "wasm", "relaxed"]))
+  .addOption(
+    new Option("--column <name>", "one column of the table").choices(["native", "wasm", "relaxed", "chromium"]),
+  )
   .option("--relaxed-node <path>", "a Node with relaxed multiply-add, such as Node 24, for a third column")
+  .option("--chromium <path>", "a Chromium, for a column in which both engines run in a page")
   .option("--rounds <count>", "turns that each engine takes", count, 5)
   .option("--threads <count>", "threads for every row, in place of its own", count)
   .option("--no-extras", "leave out AVX2 beside AVX-512, TensorFlow.js and the runs on one thread")

@@ -1,13 +1,11 @@
-import { type ConvParams, outputShape } from "tileconv";
+import { resolveParams, tensorShapes } from "@tileconv/planner";
+import type { ConvParams } from "tileconv";
 import { elementCount, seededRandom, uniform } from "./random.js";
 
 /** Seeded operands for any pass of a convolution. */
 export function randomOperands(params: ConvParams): Record<"input" | "weights" | "outputGradient", Float32Array> {
-  const { batchSize = 1, groups = 1, inChannels, outChannels, inputShape, kernelShape } = params;
   const random = seededRandom(3);
-  return {
-    input: uniform(random, elementCount([batchSize, groups, inChannels, ...inputShape])),
-    weights: uniform(random, elementCount([groups, outChannels, inChannels, ...kernelShape])),
-    outputGradient: uniform(random, elementCount(outputShape(params))),
-  };
+  const { input, weights, output } = tensorShapes(resolveParams(params));
+  const draw = (shape: readonly number[]): Float32Array => uniform(random, elementCount(shape));
+  return { input: draw(input), weights: draw(weights), outputGradient: draw(output) };
 }

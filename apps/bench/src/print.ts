@@ -11,7 +11,7 @@ function withUnit(text: string, unit: Figure["unit"]): string {
 
 function aligned(cells: readonly string[]): string {
   const [name, column, ...rest] = cells;
-  return `  ${name.padEnd(26)}${column.padEnd(8)}${rest.map((cell) => cell.padStart(10)).join("")}`;
+  return `  ${name.padEnd(26)}${column.padEnd(9)}${rest.map((cell) => cell.padStart(10)).join("")}`;
 }
 
 export const comparisonHeader = aligned(["", "", "ours ms", "peer ms", "ratio", "error", "load ms", "peer's"]);

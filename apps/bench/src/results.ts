@@ -1,7 +1,7 @@
 import type { Timing } from "./contest.js";
 
-/** Which back end meets which peer. `relaxed` is `wasm` in another Node, one with relaxed multiply-add. */
-export type Column = "native" | "wasm" | "relaxed";
+/** Which back end meets which peer. `relaxed` is `wasm` in another Node, one with relaxed multiply-add; `chromium` is `wasm` in a page. */
+export type Column = "native" | "wasm" | "relaxed" | "chromium";
 
 /** One workload in one column. */
 export interface Comparison {

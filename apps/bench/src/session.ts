@@ -17,6 +17,7 @@ export interface Settings {
   /** Whether AVX2, TensorFlow.js and one thread are timed beside the two main engines. */
   readonly extras: boolean;
   readonly relaxedNode?: string;
+  readonly chromium?: string;
   readonly dataFolder: string;
   readonly modelFolder: string;
 }

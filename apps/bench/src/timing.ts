@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { median } from "./statistics.js";
 
 /** Long enough for caches and threads to wake, short enough that the machine's speed drifts little between turns. */
@@ -26,16 +25,4 @@ export async function bestOfRounds(turns: readonly (() => Promise<number>)[], ro
     for (const [index, turn] of turns.entries()) best[index] = Math.min(best[index], await turn());
   }
   return best;
-}
-
-/** Waits until this process's threads have stopped spinning and compiling, so that they disturb no other engine. */
-export async function settle(): Promise<void> {
-  const windowMs = 10;
-  for (let waitedMs = 0; waitedMs < 10_000; waitedMs += windowMs) {
-    const before = process.cpuUsage();
-    await sleep(windowMs);
-    const { user, system } = process.cpuUsage(before);
-    if ((user + system) / 1000 < windowMs / 5) return;
-  }
-  throw new Error("the engine was still using the processor 10 s after its last run");
 }

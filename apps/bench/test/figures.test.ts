@@ -62,5 +62,5 @@ describe("checking an answer", () => {
 });
 
 test("the chart is an SVG with each ratio on it", () => {
-  expect(ratioChart(comparisons)).toMatch(/^<svg[^>]* xmlns=.*>18\.0×<.*>0\.5×</s);
+  expect(ratioChart(comparisons)).toMatch(/^<svg[^>]* xmlns=.*>18\.00×<.*>0\.50×</s);
 });

@@ -4,12 +4,12 @@ import { contactSheet } from "./denoiser/drawings.js";
 import { largestGap, type Training, train } from "./denoiser/train.js";
 import { writePicture } from "./picture.js";
 
-const STEPS = 600;
-const STEPS_A_LINE = 50;
+const STEPS = 400;
+const STEPS_A_LINE = 40;
 
 function printLoss(step: number, loss: number): void {
   if (step > 0 && (step + 1) % STEPS_A_LINE !== 0) return;
-  console.log(`  step ${String(step + 1).padStart(4)}  loss ${loss.toFixed(5)}  ${"█".repeat(Math.round(300 * loss))}`);
+  console.log(`  step ${String(step + 1).padStart(4)}  loss ${loss.toFixed(5)}  ${"█".repeat(Math.round(200 * loss))}`);
 }
 
 async function trainOn(name: string, target: GraphOptions): Promise<Training> {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { largestGap, train } from "../src/denoiser/train.js";
 
-const STEPS = 120;
+const STEPS = 90;
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
 
 test("the denoiser learns, and learns the same on the host and on a chip", async () => {

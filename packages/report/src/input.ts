@@ -12,7 +12,7 @@ export interface ReportLayer {
   readonly params?: ConvParams;
   /** Useful multiply-accumulates of all the passes profiled. The default is those of `params`, once for each plan. */
   readonly macs?: number;
-  /** The plan of the forward pass. */
+  /** The plan of the forward pass; for the kind `"convTranspose"`, of the input gradient that it runs as. */
   readonly plan?: Plan;
   /** The plan of each pass that was profiled, where that is not just the forward one. */
   readonly plans?: Readonly<Partial<Record<Pass, Plan>>>;

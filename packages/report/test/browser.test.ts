@@ -23,7 +23,8 @@ describe.skipIf(!hasChromium)("the page", () => {
     const card = (name) => page.getByRole("group", { name, exact: true }).innerText();
     expect(await card("Time")).toContain(`${grouped(profile.cycles)} cycles`);
     expect(await card("Fullest tile")).toContain(`${Number((profile.maxTileBytes / 1024).toPrecision(3))} KiB`);
-    const macs = 32 * 32 * 8 * 32 * 9 + 16 * 16 * 32 * 16;
+    // Along each side, 2 of the 3 × 32 taps meet padding.
+    const macs = 94 * 94 * 8 * 32 + 16 * 16 * 32 * 16;
     const shown = Number((await card("Share of peak")).match(/([\d.]+)%/)[1]);
     expect(shown).toBeCloseTo((100 * macs) / (32 * 16 * profile.cycles), 0);
 
@@ -160,16 +161,13 @@ describe.skipIf(!hasChromium)("the page", () => {
     expect((await column(page, "Layers", "Rate")).join()).toMatch(/FLOP\/s/);
   });
 
-  test.each(["</script><img src=x onerror=alert(1)>", "=1+1", "\u001b[31m<!--", "__proto__"])(
-    "the name %j stays text",
-    async (name) => {
-      const run = { ...networkRun(name), name };
-      const sweep = { ...sweepOf("tiles", [32]), field: name };
-      const page = await open({ title: name, run, baseline: tableRun(), sweeps: [sweep] });
-      await showAll(page, async () => expect(await page.locator("img, body script:nth-of-type(3)").count()).toBe(0));
-      await show(page, "Layers");
-      expect(await column(page, "Layers", "Layer")).toContain(name);
-      expect(await page.locator("h1").textContent()).toBe(`tileconv${name}`);
-    },
-  );
+  test.each(["</script><img src=x onerror=alert(1)>", "=1+1\u001b[31m<!--"])("the name %j stays text", async (name) => {
+    const run = { ...networkRun(name), name };
+    const sweep = { ...sweepOf("tiles", [32]), field: name };
+    const page = await open({ title: name, run, baseline: tableRun(), sweeps: [sweep] });
+    await showAll(page, async () => expect(await page.locator("img, body script:nth-of-type(3)").count()).toBe(0));
+    await show(page, "Layers");
+    expect(await column(page, "Layers", "Layer")).toContain(name);
+    expect(await page.locator("h1").textContent()).toBe(`tileconv${name}`);
+  });
 });

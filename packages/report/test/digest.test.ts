@@ -35,9 +35,11 @@ describe("findings", () => {
   });
 
   test("exchange binds only where it outlasts the computing", () => {
-    const params = { inChannels: 512, outChannels: 512, inputShape: [16], kernelShape: [1], inputType: "half" };
+    const params = { inChannels: 256, outChannels: 256, inputShape: [256], kernelShape: [1], inputType: "half" };
     const withRate = (exchangeBytesPerCycle) =>
-      titles(tableRun({ layers: [{ name: "matmul", params }], changes: { exchangeBytesPerCycle } }));
+      titles(
+        tableRun({ layers: [{ name: "matmul", params }], partialsType: "half", changes: { exchangeBytesPerCycle } }),
+      );
     expect(withRate(1)).toContain("Bound by exchange");
     expect(withRate(64)).not.toContain("Bound by exchange");
   });

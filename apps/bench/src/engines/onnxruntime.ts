@@ -1,8 +1,7 @@
-import { loadOnnxruntime } from "../peers.js";
+import type { Onnxruntime } from "../peers.js";
 import { type Loader, withAnswer } from "./engine.js";
 
-export function onnxruntimeLoader({ build, threads }: { build: "node" | "web"; threads: number }): Loader {
-  const ort = loadOnnxruntime(build);
+export function onnxruntimeLoader(ort: Onnxruntime, { threads }: { threads: number }): Loader {
   // The web build has one pool for all sessions, sized here; it lowers the figure if it cannot start threads.
   ort.env.wasm.numThreads = threads;
   const options = {

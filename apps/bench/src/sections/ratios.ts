@@ -17,7 +17,7 @@ function lineUp(row: Row, workload: Workload, column: Column, settings: Settings
     [`onnxruntime-${build}`, { kind: "onnxruntime", build, threads }],
     [backend, { kind: "tileconv", backend, threads }],
   ];
-  if (!settings.extras) return engines;
+  if (!settings.extras || column === "chromium") return engines;
   for (const other of otherBackends) engines.push([other, { kind: "tileconv", backend: other, threads }]);
   if (column === "native" && threads > 1) engines.push([ONE_THREAD, { kind: "tileconv", backend, threads: 1 }]);
   if (column !== "native" && threads === 1 && "chain" in workload.source) {
@@ -32,7 +32,8 @@ async function compare(session: Session, row: Row, job: { workload: Workload; pa
     ([label, engine]): Contestant => ({ label, engine, ...job }),
   );
   const node = column === "relaxed" ? settings.relaxedNode : undefined;
-  const [peer, ours, ...others] = await runContest(contestants, { rounds: settings.rounds, node });
+  const chromium = column === "chromium" ? settings.chromium : undefined;
+  const [peer, ours, ...others] = await runContest(contestants, { rounds: settings.rounds, node, chromium });
   const comparison = { row: row.name, workload: job.workload.name, column, peer, ours, others };
   session.results.comparisons.push(comparison);
   console.log(comparisonLine(comparison));
@@ -60,7 +61,7 @@ export function rowFigures(row: Row, column: Column, comparisons: readonly Compa
   if (comparisons.length === 0) return [];
   const ratios = comparisons.map(ratioOf);
   const name = `${row.name}: ${column}`;
-  const goal = { atLeast: row.goals[column] ?? row.goals.wasm };
+  const goal = { atLeast: row.goals[column === "chromium" ? "wasm" : column] ?? row.goals.wasm };
   const note = ratios.length < row.workloads.length ? `only ${ratios.length} of ${row.workloads.length}` : undefined;
   const figures: Figure[] = [{ name, value: geometricMean(ratios), unit: "×", goal, note }];
   if (ratios.length > 1) {

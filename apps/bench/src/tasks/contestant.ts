@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type Answer, type EngineSpec, inputOf, type LoadedModel, type Loader } from "../engines/engine.js";
+import { onnxruntimeLoader } from "../engines/onnxruntime.js";
+import { loadOnnxruntime } from "../peers.js";
 import { timed, timeTurn } from "../timing.js";
 import type { Workload } from "../workloads.js";
 
@@ -7,7 +9,7 @@ let model: LoadedModel;
 
 async function loaderOf(engine: EngineSpec): Promise<Loader> {
   if (engine.kind === "tileconv") return (await import("../engines/tileconv.js")).tileconvLoader(engine);
-  if (engine.kind === "onnxruntime") return (await import("../engines/onnxruntime.js")).onnxruntimeLoader(engine);
+  if (engine.kind === "onnxruntime") return onnxruntimeLoader(loadOnnxruntime(engine.build), engine);
   return (await import("../engines/tfjs.js")).tfjsLoader(engine);
 }
 

@@ -1,5 +1,6 @@
 import type { BackendName } from "@tileconv/jit";
-import { type ConvOptions, type ConvParams, compileConv, tuneConv, usefulMacs } from "tileconv";
+import { resolveParams, usefulMacs } from "@tileconv/planner";
+import { type ConvOptions, type ConvParams, compileConv, tuneConv } from "tileconv";
 import { multiplyAddLoop } from "../multiply-add-loop.js";
 import { randomOperands } from "../operands.js";
 import { bestOfRounds, timeTurn } from "../timing.js";
@@ -20,7 +21,7 @@ export async function directRate({ params, backend, rounds }: Job): Promise<{ gf
   const turns = [() => conv.run({ input }, { into }), peak.run].map((run) => () => timeTurn(run));
   const [convMs, peakMs] = await bestOfRounds(turns, rounds);
   conv.dispose();
-  return { gflops: (2 * usefulMacs(params)) / convMs / 1e6, peakGflops: peak.flops / peakMs / 1e6 };
+  return { gflops: (2 * usefulMacs(resolveParams(params))) / convMs / 1e6, peakGflops: peak.flops / peakMs / 1e6 };
 }
 
 /** Milliseconds for the direct forward pass and each gradient. Weights are given at run time, as in training. */
@@ -42,5 +43,5 @@ export async function passTimes({ params, backend, rounds }: Job): Promise<numbe
 /** Milliseconds for the planner's best candidates, its own choice first. */
 export async function candidateTimes({ params, backend }: Omit<Job, "rounds">): Promise<number[]> {
   const candidates = await tuneConv(params, { backend, threads: 1, layout: "channels-last" });
-  return candidates.map(({ milliseconds }) => milliseconds);
+  return candidates.sort((a, b) => a.rank - b.rank).map(({ milliseconds }) => milliseconds);
 }

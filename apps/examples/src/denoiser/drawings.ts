@@ -8,7 +8,7 @@ const SHAPES = 4;
 const NOISE_DEVIATION = 0.35;
 
 /** `BATCH` pictures each, as `[picture][colour][row][column]`, with clean samples from −1 to 1. */
-export type Batch = Record<"clean" | "noise" | "noisy", Float32Array>;
+export type Batch = Record<"clean" | "noisy", Float32Array>;
 
 /** Draws discs and squares of random colours on a plain ground. */
 function draw(picture: Float32Array, random: () => number): void {
@@ -32,8 +32,7 @@ export function batches(seed: number): () => Batch {
   return () => {
     const clean = new Float32Array(BATCH * size);
     for (let i = 0; i < BATCH; i++) draw(clean.subarray(i * size, (i + 1) * size), random);
-    const noise = clean.map(grain);
-    return { clean, noise, noisy: clean.map((sample, i) => sample + noise[i]) };
+    return { clean, noisy: clean.map((sample) => sample + grain()) };
   };
 }
 

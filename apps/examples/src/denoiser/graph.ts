@@ -15,7 +15,7 @@ import { BATCH, COLOURS, SIDE } from "./drawings.js";
 import { relu, reluGradient } from "./relu.js";
 
 const CHANNELS = [COLOURS, 16, 16, COLOURS];
-/** For the mean squared error. Plain gradient descent diverges at a few times this. */
+/** For the mean squared error. At a few times this, rounding errors grow until two targets part ways. */
 const LEARNING_RATE = 0.1;
 
 interface Layer {
@@ -31,7 +31,7 @@ function addLayer(graph: Graph, index: number, random: () => number): Layer {
   const [inChannels, outChannels] = CHANNELS.slice(index);
   const input = { paddingLower: [1, 1], paddingUpper: [1, 1] };
   const params = { batchSize: BATCH, inChannels, outChannels, inputShape: [SIDE, SIDE], kernelShape: [3, 3], input };
-  // He's scaling, but a small last layer, so that the untrained network leaves a picture nearly as it is.
+  // He's scaling, but a small last layer, which keeps the first steps from overshooting.
   const deviation = (outChannels === COLOURS ? 0.05 : 1) * Math.sqrt(2 / (9 * inChannels));
   const data = new Float32Array(outChannels * inChannels * 9).map(randomNormal.source(random)(0, deviation));
   const weights = createWeights(graph, { name, params, data, lifetime: "persistent" });
@@ -91,19 +91,19 @@ function addBackward(
 }
 
 /**
- * Adds three 3×3 layers that guess the noise in a picture. `predict` takes `noisy` and gives `guess`; `train` also
- * takes the true `noise`, gives the `residual`, and makes one step of gradient descent.
+ * Adds three 3×3 layers that guess what a noisy picture shows. `predict` takes `noisy` and gives `guess`; `train` also
+ * takes the `clean` picture, gives the `residual`, and makes one step of gradient descent.
  */
 export function addDenoiser(graph: Graph): Record<"predict" | "train", Program> {
   const random = randomLcg(0.1);
   const layers = CHANNELS.slice(1).map((_, index) => addLayer(graph, index, random));
   const { activations, program: predict } = addForward(graph, layers);
   const guess = activations[layers.length];
-  const noise = createOutputGradient(graph, { name: "noise", params: layers[layers.length - 1].params });
+  const clean = createOutputGradient(graph, { name: "clean", params: layers[layers.length - 1].params });
   graph.addInput("noisy", activations[0]);
-  graph.addInput("noise", noise);
+  graph.addInput("clean", clean);
   graph.addOutput("guess", guess);
-  graph.addOutput("residual", noise);
-  const subtract = scaledAdd(graph, "loss/residual", { from: guess, to: noise, scale: -1 });
-  return { predict, train: sequence([predict, subtract, addBackward(graph, layers, activations, noise)]) };
+  graph.addOutput("residual", clean);
+  const subtract = scaledAdd(graph, "loss/residual", { from: guess, to: clean, scale: -1 });
+  return { predict, train: sequence([predict, subtract, addBackward(graph, layers, activations, clean)]) };
 }

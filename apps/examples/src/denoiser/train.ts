@@ -23,8 +23,8 @@ export async function train(
   const nextBatch = batches(0.2);
   const losses: number[] = [];
   for (let step = 0; step < steps; step++) {
-    const { noisy, noise } = nextBatch();
-    const { residual } = await executable.run({ program: "train", inputs: { noisy, noise }, outputs: ["residual"] });
+    const { noisy, clean } = nextBatch();
+    const { residual } = await executable.run({ program: "train", inputs: { noisy, clean }, outputs: ["residual"] });
     losses.push(residual.reduce((sum, error) => sum + error * error, 0) / residual.length);
     onStep?.(step, losses[step]);
   }
@@ -32,7 +32,7 @@ export async function train(
   const batch = nextBatch();
   const { guess } = await executable.run({ program: "predict", inputs: { noisy: batch.noisy }, outputs: ["guess"] });
   executable.dispose();
-  const sample = { ...batch, denoised: batch.noisy.map((value, i) => value - guess[i]) };
+  const sample = { ...batch, denoised: guess };
   return {
     losses,
     sample,

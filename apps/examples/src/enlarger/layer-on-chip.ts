@@ -1,7 +1,8 @@
 import { relativeError } from "@tileconv/conv";
-import { type ChipPlan, type ConvOptions, type ConvParams, compileConv, planConv, profileConv } from "tileconv";
+import type { ChipPlan } from "@tileconv/planner";
+import { type ConvOptions, type ConvParams, compileConv, planConv, profileConv } from "tileconv";
 import type { Picture } from "../picture.js";
-import type { LayerWeights } from "./weights.js";
+import type { LayerWeights } from "./parse-weights.js";
 
 const LARGEST_SIDE = 56;
 

@@ -1,5 +1,5 @@
 import { Network, type Value } from "@tileconv/nn";
-import type { LayerWeights } from "./weights.js";
+import type { LayerWeights } from "./parse-weights.js";
 
 const BLOCKS = 10;
 const SCALE = 4;

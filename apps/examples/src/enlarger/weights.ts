@@ -1,39 +1,10 @@
 import { readFileSync } from "node:fs";
-import type { ShapedArray } from "@tileconv/nn";
+import { type LayerWeights, parseWeights } from "./parse-weights.js";
 
-/** A convolution's operands, with the weights in tileconv's order: `[outChannels, inChannels, height, width]`. */
-export interface LayerWeights {
-  readonly weights: ShapedArray;
-  readonly bias: ShapedArray;
-}
-
-interface Manifest {
-  readonly weightsManifest: [{ paths: [string]; weights: { name: string; shape: number[] }[] }];
-}
-
-/** From Keras's `[height, width, inChannels, outChannels]`. */
-function reorder({ data, shape: [height, width, inChannels, outChannels] }: ShapedArray): ShapedArray {
-  const taps = height * width;
-  const reordered = data.map((_, index) => {
-    const [tap, pair] = [index % taps, Math.floor(index / taps)];
-    return data[(tap * inChannels + (pair % inChannels)) * outChannels + Math.floor(pair / inChannels)];
-  });
-  return { data: reordered, shape: [outChannels, inChannels, height, width] };
-}
-
-/** Reads the four-fold model of `@upscalerjs/esrgan-medium`, and gives each layer's weights by its Keras name. */
+/** Reads the four-fold model of `@upscalerjs/esrgan-medium`. */
 export function readWeights(): (layer: string) => LayerWeights {
   // The package exports only its TensorFlow.js wrapper, so its files are reached through this app's node_modules.
   const folder = new URL("../../node_modules/@upscalerjs/esrgan-medium/models/x4/", import.meta.url);
-  const manifest: Manifest = JSON.parse(readFileSync(new URL("model.json", folder), "utf8"));
-  const [{ paths, weights }] = manifest.weightsManifest;
-  const values = new Float32Array(Uint8Array.from(readFileSync(new URL(paths[0], folder))).buffer);
-  const tensors: Record<string, ShapedArray> = {};
-  let offset = 0;
-  for (const { name, shape } of weights) {
-    const data = values.subarray(offset, offset + shape.reduce((a, b) => a * b));
-    tensors[name] = { data, shape };
-    offset += data.length;
-  }
-  return (layer) => ({ weights: reorder(tensors[`${layer}/kernel`]), bias: tensors[`${layer}/bias`] });
+  const manifest = JSON.parse(readFileSync(new URL("model.json", folder), "utf8"));
+  return parseWeights(manifest, Uint8Array.from(readFileSync(new URL("group1-shard1of1.bin", folder))).buffer);
 }

@@ -13,14 +13,15 @@ import {
 import { bytes, count } from "../format.js";
 import type { AxisSplit, PlanBody } from "../page-data.js";
 
+/** An item that is part copying and part exchange counts under the phase that is usually larger. */
 const CAUSES: Record<keyof CycleItems, [cause: string, phase: "compute" | "exchange"]> = {
   beforeLoop: ["Before the serial loop", "exchange"],
   slice: ["Slicing", "compute"],
-  rearrangement: ["Rearranging", "exchange"],
+  rearrangement: ["Rearranging", "compute"],
   inputExchange: ["Sending input", "exchange"],
   weightsExchange: ["Sending weights", "exchange"],
   partialsExchange: ["Sending partial sums", "exchange"],
-  tilePadding: ["Padding on the tile", "exchange"],
+  tilePadding: ["Padding on the tile", "compute"],
   inputCast: ["Casting input", "compute"],
   partialCalculation: ["Convolving", "compute"],
   reduction: ["Reducing", "compute"],
@@ -48,7 +49,7 @@ function describeTransforms(transforms: PlanTransforms): string {
 
 /** `cut` is the convolution after its transforms, where it is known. */
 function splitsOf(partition: Partition, cut?: FullConvParams): AxisSplit[] {
-  const field = cut && outputShape(cut).slice(2);
+  const field = cut && outputShape(cut);
   const once = (axis: string, parallel: number, size?: number): AxisSplit => ({ axis, size, parallel, serial: 1 });
   const splits = [
     once("Groups", partition.convGroupSplit, cut?.groups),
@@ -69,10 +70,11 @@ export function digestChipPlan(plan: ChipPlan, pass: Pass, forward?: FullConvPar
   const usefulShare = steps
     .filter(({ kind }) => kind === "combineGroups" || kind === "padChannels")
     .reduce((useful, { before, after }) => (useful * channelPairs(before)) / channelPairs(after), 1);
+  const groups = plan.convGroupsPerGroup > 1 ? `${plan.convGroupsPerGroup} groups × ` : "";
   return {
     facts: [
       ["Tiles", count(plan.tilesUsed)],
-      ["Blocks", `${plan.convGroupsPerGroup} groups × ${plan.inChansPerGroup} in × ${plan.partialChansPerGroup} out`],
+      ["Blocks", `${groups}${plan.inChansPerGroup} in × ${plan.partialChansPerGroup} out`],
       ["Types", `${plan.types.tileInputType} with ${plan.types.partialsType} partials`],
       ["Transforms", describeTransforms(plan.transforms)],
       ["Temporary memory", `${bytes(plan.cost.tempBytes)} a tile`],

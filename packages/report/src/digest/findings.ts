@@ -80,6 +80,18 @@ const idleTiles: Rule = ({ cycles, syncCycles, target }, layers) => {
   };
 };
 
+const overheads: Rule = ({ cycles }, layers) => {
+  const weighted = layers.filter(({ macs }) => macs > 0);
+  const busy = (layer: LayerData): number => layer.balance * layer.computeCycles;
+  const lost = (layer: LayerData): number => Math.max(0, busy(layer) - share(layer.macs, layer.peakMacsPerCycle ?? 0));
+  return {
+    stake: share(sum(weighted, lost), cycles),
+    title: `While they compute, tiles reach ${percent(1 - share(sum(weighted, lost), sum(weighted, busy)))} of peak`,
+    text: `The rest goes to starting vertices, loading weights, rearranging and reducing, or to a method below the peak rate.${mostIn(weighted, lost)}`,
+    advice: "A larger batch spreads these costs over more work.",
+  };
+};
+
 const padding: Rule = ({ cycles }, layers) => {
   const wasted = ({ plans, computeCycles }: LayerData): number =>
     computeCycles *
@@ -128,7 +140,7 @@ const slowestLayer: Rule = (profile, layers) => {
 /** The few things that matter most about a run, in words. */
 export function findingsOf(profile: Profile, layers: readonly LayerData[]): Finding[] {
   const shared = [idleTiles, otherLayers, slowestLayer];
-  const rules = profile.target.kind === "chip" ? [overflow, exchange, barriers, padding, ...shared] : shared;
+  const rules = profile.target.kind === "chip" ? [overflow, exchange, barriers, overheads, padding, ...shared] : shared;
   const found = rules.flatMap((rule) => rule(profile, layers) ?? []).filter(({ stake }) => stake >= LEAST_STAKE);
   return largestFirst(found, ({ stake }) => stake)
     .slice(0, MOST_FINDINGS)

@@ -34,7 +34,8 @@ function operandBytesOf(params: FullConvParams): number {
 
 function digestLayer(run: ReportRun, profile: Profile, layer: ProfileLayer, given?: ReportLayer): LayerData {
   const params = given?.params && resolveParams(given.params);
-  const plans = Object.entries(given?.plans ?? (given?.plan ? { forward: given.plan } : {})) as [Pass, Plan][];
+  const ownPass: Pass = given?.kind === "convTranspose" ? "inputGradient" : "forward";
+  const plans = Object.entries(given?.plans ?? (given?.plan ? { [ownPass]: given.plan } : {})) as [Pass, Plan][];
   const passes = Math.max(1, plans.length);
   const types = run.types ?? {
     inputType: params?.inputType ?? "float",

@@ -69,7 +69,11 @@ export function table<Row>({ label, rows, details, scrolls, ...options }: TableO
       const sorted = [...groups].sort((a, b) => sign * compare(column.value(a.row), column.value(b.row)));
       for (const { node } of sorted) whole.append(node);
     };
-    const heading = element("th", { scope: "col", class: isText ? "text" : "number" }, button(column.heading, sort));
+    const heading = element(
+      "th",
+      { scope: "col", class: isText || column.cell ? "text" : "number" },
+      button(column.heading, sort),
+    );
     return heading;
   });
   const whole = element("table", { "aria-label": label }, element("thead", {}, element("tr", {}, ...headings)));

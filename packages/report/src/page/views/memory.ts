@@ -21,7 +21,9 @@ function memoryChart(
 ): Child[] {
   const { maxTileBytes } = profile;
   const limit = profile.target.tileMemoryBytes;
-  const top = 1.08 * Math.max(limit, maxTileBytes);
+  // Over the steps the shape matters more than a limit that is far away.
+  const showsLimit = along !== "Step" || limit < 2 * maxTileBytes;
+  const top = 1.1 * Math.max(showsLimit ? limit : 0, maxTileBytes);
   const area = ({ bytes: values }: Series, fill: string): Plot.Markish =>
     Plot.areaY([...values, values[values.length - 1]], {
       x: (_, index) => index - 0.5,
@@ -52,13 +54,15 @@ function memoryChart(
       marks: [
         area(outer, colours[0]),
         area(inner, colours[1]),
-        Plot.ruleY([limit], { stroke: "var(--severe)", strokeWidth: 1.5, strokeDasharray: "6 4" }),
-        Plot.text([`${profile.target.kind === "host" ? "L2 cache" : "Limit"} ${bytes(limit)}`], {
-          ...halo,
-          y: limit,
-          frameAnchor: early ? "right" : "left",
-          dy: -9,
-        }),
+        showsLimit ? Plot.ruleY([limit], { stroke: "var(--severe)", strokeWidth: 1.5, strokeDasharray: "6 4" }) : null,
+        showsLimit
+          ? Plot.text([`${profile.target.kind === "host" ? "L2 cache" : "Limit"} ${bytes(limit)}`], {
+              ...halo,
+              y: limit,
+              frameAnchor: early ? "right" : "left",
+              dy: -9,
+            })
+          : null,
         Plot.dot([peak], { x: "x", y: "y", r: 4, ...halo, strokeWidth: 1.5 }),
         Plot.text([`Peak ${bytes(maxTileBytes)}`], {
           ...halo,

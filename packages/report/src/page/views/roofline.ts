@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { flopRate, largestFirst, secondsOf, share } from "../../figures.js";
 import { digits, flops, percent, shortName } from "../../format.js";
 import type { RunData } from "../../page-data.js";
-import { axis, chart } from "../charts.js";
+import { chart } from "../charts.js";
 import { type Child, note, panel } from "../dom.js";
 import { table } from "../table.js";
 
@@ -38,22 +38,25 @@ export function rooflineView(run: RunData): Child[] {
     [Math.max(xs[0], ys[0] / bandwidth), peak / bandwidth, xs[1]].map((x) => [x, Math.min(peak, x * bandwidth)]);
   const place = { x: "intensity", y: "rate" };
   const slowest = largestFirst(points, ({ time }) => time);
+  const moved = bandwidth ? "exchanged" : "of operands and result";
   const picture = chart("Roofline", {
     height: 440,
     marginLeft: 96,
     marginBottom: 42,
-    x: axis(digits, {
-      type: "log",
-      domain: xs,
-      ticks: logTicks(xs),
-      label: bandwidth
-        ? "Useful operations for each byte exchanged"
-        : "Useful operations for each byte of operands and result",
-      labelAnchor: "center",
-    }),
-    y: axis(flops, { type: "log", domain: ys, ticks: logTicks(ys) }),
+    x: { type: "log", domain: xs },
+    y: { type: "log", domain: ys },
     r: { range: [3, 14] },
     marks: [
+      // As marks, because a logarithmic scale's own axis leaves some of its ticks unnamed.
+      Plot.gridX(logTicks(xs)),
+      Plot.gridY(logTicks(ys)),
+      Plot.axisX(logTicks(xs), {
+        text: digits,
+        tickSize: 0,
+        label: `Useful operations for each byte ${moved}`,
+        labelAnchor: "center",
+      }),
+      Plot.axisY(logTicks(ys), { text: flops, tickSize: 0, label: null }),
       peaks.map((peak) => Plot.line(roof(peak), { strokeWidth: 2 })),
       Plot.text(peaks, {
         x: xs[1],
