@@ -45,11 +45,12 @@ function* transformsOf(params, options) {
   }
 }
 
-function* everyCombination(lists, tiles) {
-  if (lists.length === 0) yield [];
+function everyCombination(lists, tiles, chosen = [], all = []) {
+  if (chosen.length === lists.length) all.push(chosen);
   else
-    for (const split of lists[0])
-      if (split <= tiles) for (const rest of everyCombination(lists.slice(1), tiles / split)) yield [split, ...rest];
+    for (const split of lists[chosen.length])
+      if (split <= tiles) everyCombination(lists, Math.floor(tiles / split), [...chosen, split], all);
+  return all;
 }
 
 function* partitionsOf({ params, variant }, tiles) {
@@ -83,8 +84,14 @@ function* partitionsOf({ params, variant }, tiles) {
       if ({ slic: oneIn && oneOut, vmac: oneOut, "outer-product": oneIn && oneRow && oneTap }[variant.method] === false)
         continue;
       yield {
-        ...{ convGroupSplit, batchSplit, fieldSplit, kernelSplit, fieldGrain },
-        ...{ convGroupGrain: g, inChanGrain: c, outChanGrain: p },
+        convGroupSplit,
+        batchSplit,
+        fieldSplit,
+        kernelSplit,
+        fieldGrain,
+        convGroupGrain: g,
+        inChanGrain: c,
+        outChanGrain: p,
         inChanSplit: { parallel: inSplit, serial: serialIn },
         outChanSplit: { parallel: outSplit, serial: serialOut },
       };
