@@ -95,9 +95,18 @@ export function byLayer(steps: Profile, target: Target, facts: ReadonlyMap<strin
     layers.reduce((sum, layer) => sum + layer[key], 0);
   const { cycles, exchangeCycles, maxTileBytes, totalBytes, overflow } = steps;
   return {
-    ...{ target, cycles, seconds: cycles / (steps.target.clockMHz * 1e6), exchangeCycles },
-    ...{ publishedCycles: total("publishedCycles"), estimatedCycles: total("estimatedCycles"), macs: total("macs") },
-    ...{ maxTileBytes, totalBytes, ...(overflow && { overflow }), layers, profile: steps },
+    target,
+    cycles,
+    seconds: cycles / (steps.target.clockMHz * 1e6),
+    exchangeCycles,
+    publishedCycles: total("publishedCycles"),
+    estimatedCycles: total("estimatedCycles"),
+    macs: total("macs"),
+    maxTileBytes,
+    totalBytes,
+    ...(overflow && { overflow }),
+    layers,
+    profile: steps,
   };
 }
 

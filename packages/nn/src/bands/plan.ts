@@ -23,7 +23,7 @@ export interface BandSchedule {
 const FLOAT_BYTES = 4;
 
 /** The most bytes that are live at once, with a view or an elementwise result counted as the value that it came from. */
-export function peakActivationBytes(definition: Definition): number {
+function peakActivationBytes(definition: Definition): number {
   const { nodes } = definition;
   const uses = new Uses(definition);
   const owners = new Map<Node, Node>();

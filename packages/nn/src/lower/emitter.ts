@@ -1,26 +1,8 @@
-import {
-  constantExpression,
-  type Expression,
-  expressionCost,
-  mapCodelet,
-  poolCodelet,
-  reduceAxesCodelet,
-  resampleCodelet,
-} from "@tileconv/codelets";
+import { type Expression, expressionCost, mapCodelet } from "@tileconv/codelets";
 import { type ComputeSet, copy, execute, type Graph, type Program, sequence, type Tensor } from "@tileconv/graph";
 import type { ElementType } from "@tileconv/target";
-import type { NodeOf } from "../network/node.js";
 import { elementCount, type Shape, showShape } from "../shape.js";
-import {
-  channelsLast,
-  inOrder,
-  isLargeTransposition,
-  margins,
-  type Order,
-  orderOf,
-  refined,
-  withoutRepeats,
-} from "./layout.js";
+import { channelsLast, inOrder, isLargeTransposition, type Order, orderOf, refined, withoutRepeats } from "./layout.js";
 import { type Part, splitWork } from "./split.js";
 
 /** Below this a constant on a chip is not spread further. */
@@ -40,8 +22,8 @@ export interface Allocation {
 }
 
 /**
- * Adds the vertices of the layers without weights to a graph. Each shares its result among the tiles, and on a chip
- * maps it there. Steps that write constants go to the graph's setup, and the rest to `steps`.
+ * Adds variables, maps and copies to a graph. A step shares its result among the tiles, and on a chip maps it
+ * there. Steps that write constants go to the graph's setup, and the rest to `steps`.
  */
 export class Emitter {
   readonly steps: Program[] = [];
@@ -114,7 +96,8 @@ export class Emitter {
     if (computeSet.vertices.length > 0) this.add(execute(computeSet), result);
   }
 
-  #share(to: Tensor, work: number, addVertex: (part: Part, tile: number, out: Tensor) => void): void {
+  /** Cuts `to` into a part for each tile that `work`, in operations on elements, is worth. */
+  share(to: Tensor, work: number, addVertex: (part: Part, tile: number, out: Tensor) => void): void {
     const parts = splitWork(this.graph.target, { shape: to.shape, order: orderOf(to), work });
     for (const [tile, part] of parts.entries()) {
       const out = to.crop(part.begin, part.end);
@@ -135,7 +118,7 @@ export class Emitter {
     if (tensor.strided()) return tensor;
     if (tensor.boxes.length === 1) return this.relaid(name, tensor, orderOf(tensor));
     const to = this.#allocateLike(name, tensor, channelsLast(tensor.rank));
-    if (this.onChip) this.#share(to, to.elements, () => {});
+    if (this.onChip) this.share(to, to.elements, () => {});
     this.add(copy({ from: tensor, to, name: `${name}/gather` }), to);
     return to;
   }
@@ -147,7 +130,7 @@ export class Emitter {
       attempt(operands) ?? (attempt(operands.map((x) => this.strided(computeSet.name, x))) as Tensor[]);
     const params = { expression, operands: inputs.length };
     const work = to.elements * (1 + inputs.length + expressionCost(expression) / 2);
-    this.#share(fine, work, ({ begin, end }, tile, out) => {
+    this.share(fine, work, ({ begin, end }, tile, out) => {
       const fields = Object.fromEntries(inputs.map((input, i) => [`in${i}`, withoutRepeats(input.crop(begin, end))]));
       this.graph.addVertex(computeSet, { codelet: mapCodelet, tile, params, fields: { out, ...fields } });
     });
@@ -161,90 +144,5 @@ export class Emitter {
     // The engine's own copy turns a large tensor in tiles that suit the caches.
     if (!this.onChip && isLargeTransposition(from, to)) this.add(copy({ from, to, name: `${name}/copy` }), to);
     else this.step(`${name}/copy`, to, (computeSet) => this.addCopy(computeSet, from, to));
-  }
-
-  /** Fills what lies around the interior of `outer`. On the host each thread does what touches its own rows. */
-  addMargins(computeSet: ComputeSet, outer: Tensor, inside: { lower: Shape; shape: Shape }, value: number): void {
-    const expression = constantExpression(value);
-    const { lower, shape } = inside;
-    if (this.onChip) {
-      for (const { begin, end } of margins(outer, lower, shape))
-        this.addMap(computeSet, expression, [], outer.crop(begin, end));
-      return;
-    }
-    const parts = splitWork(this.graph.target, { shape, order: orderOf(outer), work: 4 * elementCount(shape) });
-    for (const [tile, part] of parts.entries()) {
-      const from = part.begin.map((at, axis) => (at === 0 ? 0 : lower[axis] + at));
-      const to = part.end.map((at, axis) => (at === shape[axis] ? outer.shape[axis] : lower[axis] + at));
-      const own = outer.crop(from, to);
-      const ownLower = part.begin.map((at, axis) => (at === 0 ? lower[axis] : 0));
-      for (const { begin, end } of margins(
-        own,
-        ownLower,
-        part.end.map((at, axis) => at - part.begin[axis]),
-      )) {
-        const fields = { out: own.crop(begin, end) };
-        this.graph.addVertex(computeSet, { codelet: mapCodelet, tile, params: { expression, operands: 0 }, fields });
-      }
-    }
-  }
-
-  pool({ name, kind, axes }: NodeOf<"pool">, x: Tensor, to: Tensor): void {
-    const work = to.elements * (1 + elementCount(axes.map(({ taps }) => taps)));
-    this.step(`${name}/pool`, to, (computeSet) =>
-      this.#share(to, work, ({ begin, end }, tile, out) => {
-        const firstTap = (i: number, output: number) => axes[i].start + output * axes[i].stride;
-        const within = (i: number, position: number) => Math.min(Math.max(position, 0), x.shape[i] - 1);
-        const from = axes.map((_, i) => within(i, firstTap(i, begin[i])));
-        const until = axes.map(
-          ({ taps, dilation }, i) => within(i, firstTap(i, end[i] - 1) + (taps - 1) * dilation) + 1,
-        );
-        const params = { kind, axes: axes.map((axis, i) => ({ ...axis, start: firstTap(i, begin[i]) - from[i] })) };
-        this.graph.addVertex(computeSet, {
-          codelet: poolCodelet,
-          tile,
-          params,
-          fields: { in: x.crop(from, until), out },
-        });
-      }),
-    );
-  }
-
-  reduce({ name, kind, axes }: NodeOf<"reduce">, x: Tensor, to: Tensor): void {
-    this.step(`${name}/reduce`, to, (computeSet) =>
-      this.#share(to, x.elements, ({ begin, end }, tile, out) => {
-        const terms = x.crop(
-          begin,
-          end.map((at, axis) => (axes.includes(axis) ? x.shape[axis] : at)),
-        );
-        this.graph.addVertex(computeSet, {
-          codelet: reduceAxesCodelet,
-          tile,
-          params: { op: kind },
-          fields: { in: terms, out },
-        });
-      }),
-    );
-  }
-
-  resample({ name, axis, table }: NodeOf<"resample">, x: Tensor, to: Tensor): void {
-    const { taps } = table;
-    const weights = table.weights && this.given(`${name}/weights`, [to.shape[axis], taps], table.weights, "float");
-    this.step(`${name}/resample`, to, (computeSet) =>
-      this.#share(to, to.elements * (1 + taps), ({ begin, end }, tile, out) => {
-        const indices = table.indices.subarray(begin[axis] * taps, end[axis] * taps);
-        const [lowest, highest] = [indices.reduce((a, b) => Math.min(a, b)), indices.reduce((a, b) => Math.max(a, b))];
-        this.graph.addVertex(computeSet, {
-          codelet: resampleCodelet,
-          tile,
-          params: { axis, taps, indices: Array.from(indices, (index) => index - lowest) },
-          fields: {
-            in: x.crop(begin.with(axis, lowest), end.with(axis, highest + 1)),
-            weights: weights?.slice(0, begin[axis], end[axis]),
-            out,
-          },
-        });
-      }),
-    );
   }
 }

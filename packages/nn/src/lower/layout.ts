@@ -81,17 +81,3 @@ export function interior(outer: Tensor, lower: Shape, shape: Shape): Tensor {
     lower.map((begin, axis) => begin + shape[axis]),
   );
 }
-
-/** What is left of `outer` around its `interior`, in slabs that are whole along the inner axes of memory. */
-export function margins(outer: Tensor, lower: Shape, shape: Shape): { begin: Shape; end: Shape }[] {
-  let [begin, end] = [outer.shape.map(() => 0), outer.shape];
-  return orderOf(outer).flatMap((axis) => {
-    const inside = [lower[axis], lower[axis] + shape[axis]];
-    const slabs = [
-      { begin, end: end.with(axis, inside[0]) },
-      { begin: begin.with(axis, inside[1]), end },
-    ];
-    [begin, end] = [begin.with(axis, inside[0]), end.with(axis, inside[1])];
-    return slabs.filter((slab) => slab.end[axis] > slab.begin[axis]);
-  });
-}

@@ -16,8 +16,10 @@ import {
   rowMajor,
   sameView,
 } from "./layout.js";
+import { addMargins } from "./margins.js";
 import { Storage } from "./storage.js";
 import { applyView } from "./views.js";
+import { addPool, addReduce, addResample } from "./windows.js";
 
 /** A network as a graph, and the plans that its convolutions got. */
 export interface Lowered {
@@ -116,9 +118,9 @@ class Lowering {
       order,
       (at) => at.strided() !== undefined && innermost(orderOf(at)) === innermost(order),
     );
-    if (node.op === "pool") this.emitter.pool(node, x, to);
-    else if (node.op === "reduce") this.emitter.reduce(node, x, to);
-    else this.emitter.resample(node, x, to);
+    if (node.op === "pool") addPool(this.emitter, node, x, to);
+    else if (node.op === "reduce") addReduce(this.emitter, node, x, to);
+    else addResample(this.emitter, node, x, to);
     return to;
   }
 
@@ -133,7 +135,7 @@ class Lowering {
         const place = interior(whole, lower, part.shape);
         if (!sameView(part, place)) emitter.addCopy(computeSet, part, place);
         if (node.op === "concat") lower = lower.with(node.axis, lower[node.axis] + part.shape[node.axis]);
-        else emitter.addMargins(computeSet, whole, { lower, shape: part.shape }, node.value as number);
+        else addMargins(emitter, computeSet, { outer: whole, lower, shape: part.shape }, node.value as number);
       }
     });
     return whole;

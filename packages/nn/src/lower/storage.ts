@@ -4,6 +4,7 @@ import type { Uses } from "../passes/rewrite.js";
 import { inverseOrder, type Shape } from "../shape.js";
 import type { Emitter } from "./emitter.js";
 import { channelsLast, interior, type Order, orderOf, probe, rowMajor } from "./layout.js";
+import { addMargins } from "./margins.js";
 
 /** Zeros that a convolution wants around its input, with an entry for every axis. */
 export interface Border {
@@ -151,10 +152,8 @@ export class Storage {
     const { root, border } = this.#outermost(node);
     if (!this.#zeroed.has(root) && [...wanted.lower, ...wanted.upper].some((amount) => amount > 0)) {
       const outer = this.#withBorder(root);
-      const inside = { lower: border.lower, shape: root.shape };
-      this.emitter.step(`${conv.name}/border`, outer, (computeSet) =>
-        this.emitter.addMargins(computeSet, outer, inside, 0),
-      );
+      const framed = { outer, lower: border.lower, shape: root.shape };
+      this.emitter.step(`${conv.name}/border`, outer, (computeSet) => addMargins(this.emitter, computeSet, framed, 0));
       this.#zeroed.add(root);
     }
     const lower = border.lower.map((amount, axis) => amount - wanted.lower[axis]);

@@ -42,7 +42,12 @@ export function conv(layer: Layer, x: Node, options: ConvLayerOptions): Node {
   checkChannels(layer, x, weights, groups * inChannels);
   const window = resolveWindow(layer, inputShape, kernelShape, options);
   const params: ConvParams = {
-    ...{ batchSize, groups, inChannels, outChannels: outputs / groups, inputShape, kernelShape },
+    batchSize,
+    groups,
+    inChannels,
+    outChannels: outputs / groups,
+    inputShape,
+    kernelShape,
     input: { paddingLower: window.lower, paddingUpper: window.upper },
     kernel: { dilation: window.dilation },
     output: { stride: window.stride },

@@ -23,7 +23,10 @@ export function pool(layer: Layer, x: Node, kind: "max" | "average", options: Po
     for (const i of chosen) {
       shape = replaced(shape, i + 2, counts[i]);
       axes = replaced(axes, i + 2, {
-        ...{ taps: kernel[i], stride: window.stride[i], dilation: window.dilation[i], start: 0 - window.lower[i] },
+        taps: kernel[i],
+        stride: window.stride[i],
+        dilation: window.dilation[i],
+        start: 0 - window.lower[i],
         countedLower: options.countPadding ? window.lower[i] : 0,
         countedUpper: options.countPadding ? window.upper[i] : 0,
       });
