@@ -2,6 +2,7 @@ import { referenceConv, relativeError } from "@tileconv/conv";
 import { compile, profile } from "@tileconv/engine";
 import { Graph, sequence } from "@tileconv/graph";
 import { availableBackends } from "@tileconv/jit";
+import { parsePlan, planConv } from "@tileconv/planner";
 import { createWinogradInput, createWinogradWeights, winogradConvolution } from "@tileconv/winograd";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -100,6 +101,21 @@ test("constant weights, and an input laid out by hand", async () => {
   const expected = referenceConv(params, { input: inputData, weights: data }).data;
   expect([result.byHand, result.created].map((output) => relativeError(output, expected))).toEqual([0, 0]);
   expect(() => winogradConvolution(graph, { params, input: weights, weights })).toThrow(/need float\[1,6,7,5\]/);
+});
+
+test("a saved plan is pinned, and a plan of another method refused", () => {
+  const params = layer();
+  const { graph, plan, input, weights } = build(params, { choices: { patchTiles: 5, replicateKernel: false } });
+  const options = { plan: parsePlan(JSON.parse(JSON.stringify(plan))) };
+  expect(winogradConvolution(graph, { params, input, weights, options }).plan).toEqual(plan);
+  const direct = planConv(params, { target: "ipu2", tiles: 16 });
+  expect(() => winogradConvolution(graph, { params, input, weights, plan: direct })).toThrow(/of kind "chip"/);
+});
+
+test("the planner takes Winograd unasked only under the corrected costs", () => {
+  const params = layer({ inputType: "half", inChannels: 256, outChannels: 256, inputShape: [14, 14] });
+  const method = (costModel) => planConv(params, { target: "ipu2", tiles: 64, costModel }).method;
+  expect([method("published"), method("corrected")]).toEqual(["amp", "winograd"]);
 });
 
 test("the plan's memory and cycles are near the profile's", () => {

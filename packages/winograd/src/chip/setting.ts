@@ -49,7 +49,11 @@ export interface Setting {
 
 export function settingOf(graph: Graph, args: WinogradArgs): Setting {
   const params = canonicalize(resolveParams(args.params));
-  const { plan: given } = args;
+  const name = args.name ?? params.name ?? "winograd";
+  const given = args.plan ?? args.options?.plan;
+  if (given && given.kind !== "chip-winograd") {
+    throw new TypeError(`"${name}" got a plan of kind ${JSON.stringify(given.kind)}, but needs "chip-winograd"`);
+  }
   const pinned = given && {
     costModel: given.costModel,
     partialsType: given.partialsType,
@@ -62,7 +66,7 @@ export function settingOf(graph: Graph, args: WinogradArgs): Setting {
   const patchShape = outShape.map((size) => Math.ceil(size / 2));
   return {
     graph,
-    name: args.name ?? params.name ?? "winograd",
+    name,
     params,
     plan,
     outShape,
