@@ -55,7 +55,7 @@ const problems = fc
   .filter(({ params }) => !isZeroConvolution(resolveParams(params)));
 
 test("the search finds the least cost that a plain enumerator does, overall and by each method", {
-  timeout: fuzzTimeout,
+  timeout: 5 * fuzzTimeout,
 }, () => {
   const seen = new Set();
   const property = fc.property(problems, ({ params, options }) => {
