@@ -59,7 +59,7 @@ export function peakMacsPerTileCycle(
   types: { inputType: ElementType; partialsType: ElementType },
 ): number {
   const inputType = types.inputType === "quarter" && chip.convUnits.quarterToHalf === 0 ? "half" : types.inputType;
-  // A unit takes one float a cycle, so a load of two lasts two cycles.
-  const elementsPerCycle = chip.inputLoadElements[inputType] / (inputType === "float" ? 2 : 1);
+  // A unit goes through its weights once for each output, in four phases. In float a phase lasts two cycles.
+  const elementsPerCycle = chip.weightBytesPerConvUnit / elementBytes(inputType) / (inputType === "float" ? 8 : 4);
   return convUnits(chip, { ...types, inputType }) * elementsPerCycle;
 }

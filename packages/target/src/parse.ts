@@ -45,7 +45,9 @@ function nearestField(unknown: string, fields: string[]): string | undefined {
   const wanted = unknown.slice(0, 100).toLowerCase();
   const lower = fields.map((field) => field.toLowerCase());
   // "clock" and "exchangeBandwidth" are many edits from a field, yet plainly mean one.
-  const holders = lower.filter((field) => wanted.length > 2 && field.includes(wanted.slice(0, 8)));
+  const stem = wanted.slice(0, 8);
+  const starters = lower.filter((field) => stem.length > 2 && field.startsWith(stem));
+  const holders = starters.length > 0 ? starters : lower.filter((field) => stem.length > 2 && field.includes(stem));
   const nearest = closest(wanted, holders.length > 0 ? holders : lower);
   const alike = holders.length > 0 || distance(wanted, nearest) <= 0.7 * Math.max(wanted.length, nearest.length);
   return alike ? fields[lower.indexOf(nearest)] : undefined;

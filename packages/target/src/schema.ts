@@ -24,12 +24,14 @@ const NAME = "text of 1 to 100 characters";
 const CLOCK = "a number from 0.001 to 1000000";
 const name = v.pipe(v.string(NAME), v.minLength(1, NAME), v.maxLength(100, NAME), v.description("Shown in results."));
 
+/** Graphcore's formulas cover these counts only. Any other would raise the peak rate and leave the cycles as they are. */
+const UNITS = [0, 8, 16] as const;
 const convUnits = v.strictObject(
   {
-    floatToFloat: wholeNumber(0, 1024, "Convolution units for float inputs and float partials."),
-    halfToFloat: wholeNumber(0, 1024, "Convolution units for half inputs and float partials."),
-    halfToHalf: wholeNumber(0, 1024, "Convolution units for half inputs and half partials."),
-    quarterToHalf: wholeNumber(0, 1024, "Convolution units for quarter inputs; with 0, quarter runs as half."),
+    floatToFloat: oneOf(UNITS, "Convolution units for float inputs and float partials."),
+    halfToFloat: oneOf(UNITS, "Convolution units for half inputs and float partials."),
+    halfToHalf: oneOf(UNITS, "Convolution units for half inputs and half partials."),
+    quarterToHalf: oneOf([0, 16], "Convolution units for quarter inputs; with 0, quarter runs as half."),
   },
   "an object",
 );
@@ -37,9 +39,9 @@ const convUnits = v.strictObject(
 const LOADS = [1, 2, 4, 8, 16, 32, 64] as const;
 const inputLoadElements = v.strictObject(
   {
-    float: oneOf(LOADS, "Floats that the convolution units load in a cycle."),
-    half: oneOf(LOADS, "Halves that the convolution units load in a cycle."),
-    quarter: oneOf(LOADS, "Quarters that the convolution units load in a cycle."),
+    float: oneOf(LOADS, "Floats in one load of the convolution units; a block of channels is a multiple."),
+    half: oneOf(LOADS, "Halves in one load of the convolution units; a block of channels is a multiple."),
+    quarter: oneOf(LOADS, "Quarters in one load of the convolution units; a block of channels is a multiple."),
   },
   "an object",
 );
@@ -57,13 +59,16 @@ const chipSchema = v.strictObject({
     v.maxValue(1e6, CLOCK),
     v.description("Turns cycles into time."),
   ),
-  dataPathBits: oneOf([32, 64, 128, 256, 512, 1024], "The width of a load."),
+  dataPathBits: oneOf([32, 64, 128, 256], "The width of a load."),
   exchangeBytesPerCycle: wholeNumber(1, 4096, "What one tile can send, and receive, in a cycle."),
   tilesPerExchangeBus: wholeNumber(1, 64, "Neighbours that can receive the same data at a multiple of the rate."),
   memcpyBytesPerCycle: wholeNumber(1, 4096, "The rate of a copy within a tile."),
   convUnits,
   inputLoadElements,
-  weightBytesPerConvUnit: oneOf([8, 16, 32, 64, 128, 256, 512], "The weights that one convolution unit holds."),
+  weightBytesPerConvUnit: oneOf(
+    [8, 16, 32, 64, 128, 256, 512],
+    "The weights that one convolution unit holds, which sets its rate.",
+  ),
   weightLoadBytesPerCycle: oneOf([8, 16, 32, 64, 128, 256], "The full rate at which the units' weights load."),
   repeatLimit: wholeNumber(1, 2 ** 32, "The largest count of a hardware loop."),
   syncCycles: wholeNumber(0, 1e9, "The barrier before each exchange."),

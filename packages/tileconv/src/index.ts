@@ -28,6 +28,7 @@ export {
   type ConvOptions,
   type ConvParams,
   explainPlan,
+  type LayerRecord,
   outputShape,
   type Pass,
   type Plan,

@@ -7,7 +7,8 @@ import { createProgram } from "./program.js";
 
 function fail(error: unknown): void {
   if (process.env.TILECONV_DEBUG) console.error(error);
-  process.stderr.write(`error: ${printable(messageOf(error))}\n`, () => process.exit(1));
+  process.stderr.write(`error: ${printable(messageOf(error))}\n`);
+  process.exitCode = 1;
 }
 
 // A reader such as `head` may close the pipe early.

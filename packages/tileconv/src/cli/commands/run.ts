@@ -26,6 +26,11 @@ function colouringOf({ mean = [0], scale = [1], std, bgr = false }: RunFlags): C
   return { mean, scale: std?.map((deviation) => 1 / deviation) ?? scale, bgr };
 }
 
+/** The library names its own option. */
+function withFlagHint(error: Error): never {
+  throw /\bconstants\b/.test(error.message) ? new Error(`${error.message} (here, --constant NAME=FILE)`) : error;
+}
+
 async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
   const start = performance.now();
   const result = await work();
@@ -44,8 +49,8 @@ export async function run(path: string, flags: RunFlags): Promise<void> {
   const { fed, constants, picture } = await readInputs(file, flags, colouring);
   const shapes = Object.fromEntries(Object.entries(fed).map(([name, { shape }]) => [name, shape]));
 
-  const options = { shapes, constants, target, backend: flags.backend, type: flags.type };
-  const [model, compileSeconds] = await timed(() => within(path, () => loadModel(file, options)));
+  const options = { shapes, constants, target, threads: flags.threads, backend: flags.backend, type: flags.type };
+  const [model, compileSeconds] = await timed(() => within(path, () => loadModel(file, options).catch(withFlagHint)));
   checkPictures(destinations, model.outputs);
   const classes = model.outputs.map(({ shape }) => classCount(shape));
   if (labels && !classes.includes(labels.length))

@@ -113,6 +113,9 @@ export function parseJsonLayers(text: string): LayerList {
     throw new RangeError("its formatVersion must be 1, the only version that this release reads");
   }
   const list = isRecord(whole) ? (whole.layers ?? [whole]) : whole;
+  if (isRecord(whole) && whole.kind === "profile" && whole.profile !== undefined) {
+    throw new TypeError("it is the profile of a whole network; give the ONNX file to cost that under other conditions");
+  }
   if (!Array.isArray(list)) throw new TypeError('it must hold a layer, a list of layers or { "layers": […] }');
   return readLayers(list.map((entry, index) => ({ place: `entry ${index + 1}`, read: () => entry })));
 }
