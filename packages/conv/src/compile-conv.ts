@@ -3,9 +3,9 @@ import { copy, denseStrides, Graph, type Program, product, sequence, type Tensor
 import type { Backend } from "@tileconv/jit";
 import {
   type ConvOptions,
-  type ConvParams,
   type FullConvOptions,
   type FullConvParams,
+  type LayerRecord,
   layerLabel,
   type OperandName,
   type Plan,
@@ -13,6 +13,7 @@ import {
   planHostConv,
   resolveOptions,
   resolveParams,
+  splitLayerRecord,
 } from "@tileconv/planner";
 import { addPass } from "./add-pass.js";
 import { inOwnTree } from "./convolution.js";
@@ -160,7 +161,8 @@ function checkConstants(
 }
 
 /** Plans a convolution, builds its graph and generates its kernels. */
-export async function compileConv(params: ConvParams, options: CompileConvOptions = {}): Promise<CompiledConv> {
+export async function compileConv(record: LayerRecord, choices: CompileConvOptions = {}): Promise<CompiledConv> {
+  const [params, options] = splitLayerRecord(record, choices);
   const { input, weights, outputGradient, bias, guardWords, ...planning } = options;
   const [full, resolved] = [resolveParams(params), resolveOptions(planning)];
   checkConstants(full, resolved, given({ input, weights, outputGradient, bias }));

@@ -1,6 +1,15 @@
 import { type Profile, profile } from "@tileconv/engine";
 import { Graph, type Program, sequence } from "@tileconv/graph";
-import { type ConvOptions, type ConvParams, type Pass, type Phase, type Plan, resolveParams } from "@tileconv/planner";
+import {
+  type ConvOptions,
+  type ConvParams,
+  type LayerRecord,
+  type Pass,
+  type Phase,
+  type Plan,
+  resolveParams,
+  splitLayerRecord,
+} from "@tileconv/planner";
 import { addPass } from "./add-pass.js";
 import { convolution, inOwnTree } from "./convolution.js";
 import { createInput, createOutputGradient, createWeights } from "./create-operands.js";
@@ -81,7 +90,8 @@ function trainingStep(graph: Graph, layers: Record<Pass, Layer>): Program {
  * Plans a convolution for a chip, builds its graph with operands in the layouts that the plan prefers, and measures
  * that graph. It needs no data, and reports even if a tile overflows. The cycles are modelled, not measured on a chip.
  */
-export function profileConv(params: ConvParams, options: ProfileConvOptions = {}): ConvProfile {
+export function profileConv(record: LayerRecord, choices: ProfileConvOptions = {}): ConvProfile {
+  const [params, options] = splitLayerRecord(record, choices);
   const { pass = "forward", plans: pinned = {}, detail, ...planning } = options;
   const graph = new Graph({ target: options.target, tiles: options.tiles, threads: options.threads });
   if (graph.target.kind !== "chip") {

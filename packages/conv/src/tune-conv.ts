@@ -1,12 +1,13 @@
 import { product } from "@tileconv/graph";
 import {
   type ConvOptions,
-  type ConvParams,
   type HostPlan,
+  type LayerRecord,
   type OperandName,
   rankHostPlans,
   resolveOptions,
   resolveParams,
+  splitLayerRecord,
 } from "@tileconv/planner";
 import { type CompiledConv, compileConv } from "./compile-conv.js";
 import { publicShape } from "./layer-tensors.js";
@@ -30,7 +31,8 @@ const ROUNDS = 7;
 const TURN_MS = 15;
 
 /** Times the planner's best plans on this machine, and returns them fastest first. Pin one with the option `plan`. */
-export async function tuneConv(params: ConvParams, options: TuneOptions = {}): Promise<TunedPlan[]> {
+export async function tuneConv(record: LayerRecord, choices: TuneOptions = {}): Promise<TunedPlan[]> {
+  const [params, options] = splitLayerRecord(record, choices);
   const { candidates = 10, ...planning } = options;
   if (!Number.isInteger(candidates) || candidates < 1) {
     throw new RangeError(`candidates is ${candidates}, but must be a whole number of at least 1`);

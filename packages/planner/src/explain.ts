@@ -4,6 +4,7 @@ import { type Candidate, candidatesOf, methodsOf } from "./chip/candidates.js";
 import { bestChoice, goalOf, memoryBound, noSplitReason, planOf } from "./chip/plan-chip.js";
 import type { Problem } from "./chip/problem.js";
 import { search } from "./chip/search.js";
+import { type LayerRecord, splitLayerRecord } from "./layer-record.js";
 import { type ConvOptions, type FullConvOptions, resolveOptions } from "./options.js";
 import { type ConvParams, resolveParams } from "./params.js";
 import { isBetter, planConv, problemOf, targetOf, tryWinograd } from "./plan-conv.js";
@@ -83,7 +84,8 @@ function hostRivals(params: ConvParams, options: ConvOptions, winner: Plan): [me
 }
 
 /** Plans a convolution as {@link planConv} does, and says what else was possible and why it lost. */
-export function explainPlan(params: ConvParams, options: ConvOptions = {}): PlanExplanation {
+export function explainPlan(record: LayerRecord, choices: ConvOptions = {}): PlanExplanation {
+  const [params, options] = splitLayerRecord(record, choices);
   const plan = planConv(params, options);
   const [forward, full] = [resolveParams(params), resolveOptions(options)];
   if (isZeroConvolution(forward)) return { plan, runnersUp: [], ruledOut: [] };

@@ -13,6 +13,7 @@ export { type FullyConnectedPlans, planFullyConnected } from "./fully-connected.
 export { type HostContext, hostPassParams, planHostConv, rankHostPlans } from "./host/index.js";
 export { type HostDimension, type HostPhase, hostDimensions, type Progression, patchOf } from "./host/phases.js";
 export type { HostPlan, HostPlanCost, HostSchedule, HostSplits } from "./host/plan.js";
+export { type LayerRecord, splitLayerRecord } from "./layer-record.js";
 export { type MultiConvPlan, planMultiConv } from "./multi-conv.js";
 export {
   type ConvOptions,

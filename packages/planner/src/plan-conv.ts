@@ -9,8 +9,9 @@ import { placementOf, planChip } from "./chip/plan-chip.js";
 import type { Problem } from "./chip/problem.js";
 import { recostChipPlan } from "./chip/saved-plan.js";
 import { planHostConv } from "./host/index.js";
+import { type LayerRecord, splitLayerRecord } from "./layer-record.js";
 import { type ConvOptions, type FullConvOptions, resolveOptions } from "./options.js";
-import { type ConvParams, type FullConvParams, layerLabel, resolveParams } from "./params.js";
+import { type FullConvParams, layerLabel, resolveParams } from "./params.js";
 import { searchChipWinograd, winogradFault } from "./winograd/index.js";
 
 /** The target that options select. This machine is looked at only if it is the one. */
@@ -74,7 +75,8 @@ function recost(problem: Problem, plan: Plan): Plan {
  * The best plan for a convolution, or for one of its gradients. With `options.plan` there is no search: that plan is
  * checked against the parameters and the target, and returned with its cost worked out afresh.
  */
-export function planConv(params: ConvParams, options: ConvOptions = {}): Plan {
+export function planConv(record: LayerRecord, choices: ConvOptions = {}): Plan {
+  const [params, options] = splitLayerRecord(record, choices);
   const forward = resolveParams(params);
   const full = resolveOptions(options);
   const target = targetOf(full);

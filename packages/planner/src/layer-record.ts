@@ -1,0 +1,32 @@
+import { resolveTarget } from "@tileconv/target";
+import type { ConvOptions, PlanConstraints } from "./options.js";
+import type { ConvParams } from "./params.js";
+
+/** A layer as a list of layers records it: its parameters, and how its forward pass runs on a chip. */
+export interface LayerRecord
+  extends ConvParams,
+    Pick<ConvOptions, "partialsType" | "tiles">,
+    Pick<PlanConstraints, "method" | "serialSplit"> {}
+
+type Choices = Pick<ConvOptions, "target" | "partialsType" | "tiles" | "constraints"> & { readonly pass?: string };
+
+/**
+ * Parts a record into parameters and options. What `options` say wins. The record's choices are for chips, and its
+ * constraints for the forward pass, so elsewhere they are passed over.
+ */
+export function splitLayerRecord<Options extends Choices>(
+  record: LayerRecord,
+  options: Options,
+): [ConvParams, Options] {
+  if (typeof record !== "object" || record === null || typeof options !== "object" || options === null) {
+    throw new TypeError("a convolution takes an object of parameters and, optionally, an object of options");
+  }
+  const { partialsType, tiles, method, serialSplit, ...params } = record;
+  if (resolveTarget({ target: options.target }).kind === "host") return [params, options];
+  const pinned = (options.pass ?? "forward") === "forward" && (method ?? serialSplit) !== undefined;
+  const constraints = pinned ? { method, serialSplit, ...options.constraints } : options.constraints;
+  return [
+    params,
+    { ...options, partialsType: options.partialsType ?? partialsType, tiles: options.tiles ?? tiles, constraints },
+  ];
+}
