@@ -1,3 +1,3 @@
 import { testChipCases } from "./chip-cases.js";
 
-testChipCases("large");
+testChipCases("slow");

@@ -1,22 +1,25 @@
 import { resolveParams, usefulMacs } from "@tileconv/planner";
 import { describe, test } from "vitest";
 import { convCases, dataDir } from "../../../test/support/data.js";
-import { expectMatchesReference } from "./run-on-graph.js";
+import { expectCompiledMatches } from "./run-on-graph.js";
 
-const isLarge = ({ params, options }) => options.tiles === undefined || usefulMacs(resolveParams(params)) > 2e6;
+const isSmall = ({ params, options }) => options.tiles !== undefined && usefulMacs(resolveParams(params)) <= 3e5;
+
+/** The quick suite takes the forward pass of every small shape, and the gradients of one in this many. */
+const QUICK_GRADIENTS = 8;
 
 /** The published test shapes on a chip: as they are for the forward pass, and unconstrained for the gradients. */
-export function testChipCases(size: "small" | "large") {
-  const cases = convCases().filter((each) => isLarge(each) === (size === "large"));
-  describe.skipIf(!dataDir)(`${size} published shapes on a chip`, () => {
-    test.each(cases)("$name", async ({ params, options }) => {
-      await expectMatchesReference(params, options);
+export function testChipCases(suite: "quick" | "slow") {
+  const cases = (every: number) =>
+    convCases().filter((each, i) => (isSmall(each) && i % every === 0) === (suite === "quick"));
+  describe.skipIf(!dataDir)("published shapes on a chip", () => {
+    test.each(cases(1))("$name", async ({ params, options }) => {
+      await expectCompiledMatches(params, options);
     });
     describe.each(["inputGradient", "weightGradient"] as const)("%s", (pass) => {
-      test.each(cases)("$name", async ({ params, options: { constraints: _, tiles, ...options } }) => {
-        await expectMatchesReference(params, { ...options, pass, tiles: tiles && Math.max(16, tiles) });
+      test.each(cases(QUICK_GRADIENTS))("$name", async ({ params, options: { constraints: _, tiles, ...options } }) => {
+        await expectCompiledMatches(params, { ...options, pass, tiles: tiles && Math.max(16, tiles) });
       });
     });
-    if (!dataDir) test("need the data folder");
   });
 }

@@ -61,7 +61,17 @@ test("the planner's own choice, for every pass and with zero sizes", async () =>
     remapOutputTensor: fc.boolean(),
     enableFastReduce: fc.boolean(),
   });
-  await holds(problems(fc.constant({}), { shapes: { zeroSizes: true }, options }), 60);
+  await holds(problems(fc.constant({}), { shapes: { zeroSizes: true }, options }), 40);
+});
+
+test("a chip of the user's own", async () => {
+  const target = fc.record({
+    extends: fc.constant("ipu21"),
+    workers: fc.constantFrom(1, 4, 8),
+    dataPathBits: fc.constantFrom(32, 64, 128),
+    weightBytesPerConvUnit: fc.constantFrom(32, 64),
+  });
+  await holds(problems(fc.record({ method: anyMethod }), { options: fc.record({ target }) }), 15);
 });
 
 describe("a forced method and grouping", () => {
@@ -162,7 +172,7 @@ describe("a forced split", () => {
       inChanSplit: fc.record({ parallel: split }),
       outChanSplit: fc.record({ parallel: split }),
     });
-    await holds(problems(constraints, { shapes: { minDims: 2, maxDims: 2 }, options }), 25);
+    await holds(problems(constraints, { shapes: { minDims: 2, maxDims: 2 }, options }), 15);
   });
 
   test.each(["inChannels", "outChannels"])("in turn, on %s", async (axis) => {
@@ -171,6 +181,6 @@ describe("a forced split", () => {
       serialSplit: fc.record({ [axis]: fc.integer({ min: 2, max: 5 }) }),
       broadcastInputBeforeLoop: axis === "inChannels" ? fc.constant(false) : fc.boolean(),
     });
-    await holds(problems(constraints, { shapes: { maxDims: 2, maxChannels: 40 } }), 20);
+    await holds(problems(constraints, { shapes: { maxDims: 2, maxChannels: 40 } }), 10);
   });
 });

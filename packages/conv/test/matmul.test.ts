@@ -3,9 +3,12 @@ import {
   matmul,
   matmulAccumulate,
   matmulInputGradient,
+  matmulParams,
   matmulWeightGradient,
+  profileConv,
 } from "@tileconv/conv";
 import { Graph, sequence } from "@tileconv/graph";
+import { planFullyConnected } from "@tileconv/planner";
 import { describe, expect, test } from "vitest";
 import { randomIntegers } from "../../../test/support/data.js";
 import { plainInput, runOnce, targets, values } from "./run-on-graph.js";
@@ -33,6 +36,7 @@ describe.each(targets)("on $target", (target) => {
     { m: 16, k: 48, n: 32, inputType: "half" as const },
     { groups: 3, m: 1, k: 7, n: 4 },
     { groups: 2, m: 3, k: 0, n: 4 },
+    { m: 2, k: 96, n: 100 },
   ])("the product and both gradients of %o", async (shape) => {
     const graph = new Graph(target);
     const options = { phase: "fc-training-forward" } as const;
@@ -64,4 +68,14 @@ test("matrices that do not fit together are refused", () => {
   );
   expect(() => matmul(graph, { a, b: b.slice(0, 0, 3).unsqueeze(0) })).toThrow(/with or without groups/);
   expect(() => matmulAccumulate(graph, { a, b: b.slice(0, 0, 3), into: a })).toThrow(/into is/);
+});
+
+test("under a joint plan the weights are transposed and updated without leaving their tiles", () => {
+  const params = matmulParams({ m: 4, k: 128, n: 128, inputType: "half" });
+  const chip = { target: "ipu2", tiles: 16 } as const;
+  const { forward, inputGradient, weightGradient } = planFullyConnected(params, { ...chip, joint: true });
+  const plans = { forward, inputGradient, weightGradient };
+  const { steps } = profileConv(params, { ...chip, pass: "training", phase: "fc-training-forward", plans });
+  const onWeights = steps.filter(({ name }) => /transpose weights|accumulate/.test(name));
+  expect(onWeights.map((step) => step.exchangedBytes)).toEqual([0, 0]);
 });

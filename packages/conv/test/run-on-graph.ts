@@ -1,6 +1,7 @@
 import {
   calculateInputDeltas,
   calculateWeightDeltas,
+  compileConv,
   convolution,
   createInput,
   createOutputGradient,
@@ -11,7 +12,7 @@ import {
   relativeError,
 } from "@tileconv/conv";
 import { compile } from "@tileconv/engine";
-import { Graph, type Program, type Tensor } from "@tileconv/graph";
+import { Graph, type Program, product, type Tensor } from "@tileconv/graph";
 import { type ConvOptions, type ConvParams, planConv, resolveParams, tensorShapes } from "@tileconv/planner";
 import { roundArrayTo } from "@tileconv/target";
 import { expect } from "vitest";
@@ -56,52 +57,69 @@ function sparseIntegers(shape: number[], seed: number, terms: number) {
   return randomIntegers(shape, seed).map((value, i) => (Math.abs(luck[i]) <= keep ? value : 0));
 }
 
-/**
- * Checks one pass against the reference: exactly on whole numbers, then on random ones with the error that the
- * narrowest type allows. With `plainOperands` the operands are not in the layouts that the plan prefers.
- */
-export async function expectMatchesReference(given: ConvParams, options: ConvOptions, { plainOperands = false } = {}) {
+type Operands = Record<keyof typeof creators, Float32Array>;
+
+function setUp(given: ConvParams, options: ConvOptions) {
   const params = resolveParams(given);
   const pass = passes[options.pass ?? "forward"];
   const { output: outputGradient, ...operandShapes } = tensorShapes(params);
-  const shapes = { ...operandShapes, outputGradient };
-  const graph = new Graph(options);
-  const operand = (name: keyof typeof shapes) => {
-    if (plainOperands) return plainInput(graph, name, shapes[name], params.inputType);
-    const tensor = creators[name](graph, { params, options });
-    graph.addInput(name, tensor);
-    return tensor;
-  };
-  const each = <T>(make: (name: keyof typeof shapes, seed: number) => T) =>
-    Object.fromEntries(pass.operands.map((name, i) => [name, make(name, i + 1)])) as Record<keyof typeof shapes, T>;
-  const { output, program } = pass.build(graph, { params, options, ...each(operand) });
-  graph.addOutput("output", output);
-  using executable = await compile(graph, program, { guardWords: true, backend: options.backend });
+  const each = <T>(make: (name: keyof Operands, seed: number) => T) =>
+    Object.fromEntries(pass.operands.map((name, i) => [name, make(name, i + 1)])) as Record<keyof Operands, T>;
+  return { params, pass, shapes: { ...operandShapes, outputGradient }, each };
+}
 
-  const size = (shape: readonly number[]) => shape.reduce((a, b) => a * b, 1);
-  const macs = size(outputGradient) * size(shapes.weights.slice(1));
-  const terms = Math.max(1, macs / Math.max(1, output.elements));
+/** Checks a pass exactly on whole numbers, then on random ones with the error that the narrowest type allows. */
+async function expectReferenceResults(
+  given: ConvParams,
+  options: ConvOptions,
+  run: (operands: Operands) => Promise<{ data: Float32Array; shape: readonly number[] }>,
+) {
+  const { params, pass, shapes, each } = setUp(given, options);
+  const resultShape = shapes[Object.keys(creators).find((name) => !pass.operands.includes(name as never))];
+  const macs = product(shapes.outputGradient) * product(shapes.weights.slice(1));
+  const terms = Math.max(1, macs / Math.max(1, product(resultShape)));
   const whole = each((name, seed) => sparseIntegers(shapes[name], seed, terms));
-  const exact = pass.reference(params, whole);
-  expect(output.shape).toEqual(exact.shape);
-  expect(output.type).toBe(params.outputType);
-  expect(relativeError((await executable.run({ inputs: whole })).output, exact.data)).toBe(0);
+  const exact = await run(whole);
+  expect(exact.shape).toEqual(resultShape);
+  expect(relativeError(exact.data, pass.reference(params, whole).data)).toBe(0);
 
   const random = each((name, seed) =>
     roundArrayTo(randomFloats(shapes[name], seed), params.inputType, params.quarter[name]),
   );
   const expected = pass.reference(params, random).data;
-  const actual = (await executable.run({ inputs: random })).output;
   // Each rounding moves a running sum by up to half a unit in its last place, and the moves add up like a random walk.
   const halfSums =
     params.inputType === "quarter" || [options.partialsType, options.interTilePartialsType].includes("half");
   const rounding = (halfSums ? 2 ** -11 : 2 ** -24) * (2 + Math.sqrt(terms));
   const largest = expected.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   // Sums of a few outputs may cancel, so errors are set against the size that such a sum usually has.
-  const scale = largest === 0 ? 1 : Math.max(1, Math.sqrt(terms) / largest);
-  expect(relativeError(actual, expected)).toBeLessThanOrEqual(
-    scale * rounding + (output.type === "half" ? 2 ** -11 : 0),
-  );
+  const scale = largest === 0 ? 1 : Math.max(1, Math.sqrt(terms) / 3 / largest);
+  const tolerance = scale * rounding + (params.outputType === "half" ? 2 ** -11 : 0);
+  expect(relativeError((await run(random)).data, expected)).toBeLessThanOrEqual(tolerance);
+}
+
+/** Checks one pass through the front door. */
+export async function expectCompiledMatches(params: ConvParams, options: ConvOptions) {
+  using conv = await compileConv(params, { ...options, guardWords: true });
+  await expectReferenceResults(params, options, (operands) => conv.run(operands));
+}
+
+/** Checks one pass on a graph. With `plainOperands` the operands are not in the layouts that the plan prefers. */
+export async function expectMatchesReference(given: ConvParams, options: ConvOptions, { plainOperands = false } = {}) {
+  const { params, pass, shapes, each } = setUp(given, options);
+  const graph = new Graph(options);
+  const operand = (name: keyof Operands) => {
+    if (plainOperands) return plainInput(graph, name, shapes[name], params.inputType);
+    const tensor = creators[name](graph, { params, options });
+    graph.addInput(name, tensor);
+    return tensor;
+  };
+  const { output, program } = pass.build(graph, { params, options, ...each(operand) });
+  expect(output.type).toBe(params.outputType);
+  graph.addOutput("data", output);
+  using executable = await compile(graph, program, { guardWords: true });
+  const run = async (inputs: Operands) => ({ data: (await executable.run({ inputs })).data, shape: output.shape });
+  await expectReferenceResults(params, options, run);
   return { graph, program };
 }
 
