@@ -3,7 +3,7 @@ import type { MappedCode } from "./native/types.js";
 
 /** Loaded kernels. It can be posted to a worker of the same process; its contents are not for callers. */
 export type KernelImage =
-  | { readonly kind: "wasm"; readonly module: WebAssembly.Module }
+  | { readonly kind: "wasm"; readonly module: object }
   | {
       readonly kind: "native";
       readonly code: MappedCode;
@@ -18,10 +18,17 @@ export type KernelImage =
  */
 export type KernelRunner = (kernelIndex: number, argumentsByteOffset: number) => void;
 
+/** A `WebAssembly.Memory`, described so that a project without the DOM's types compiles too. */
+export interface KernelMemory {
+  readonly buffer: ArrayBuffer;
+  grow(pages: number): number;
+}
+
 /** Attaches loaded kernels to a memory, on any thread. The result stays valid when the memory grows. */
-export async function bindKernels(image: KernelImage, memory: WebAssembly.Memory): Promise<KernelRunner> {
+export async function bindKernels(image: KernelImage, memory: KernelMemory): Promise<KernelRunner> {
   if (image.kind === "wasm") {
-    const { exports } = await WebAssembly.instantiate(image.module, { env: { memory } });
+    const env = { memory: memory as WebAssembly.Memory };
+    const { exports } = await WebAssembly.instantiate(image.module as WebAssembly.Module, { env });
     return exports.run as KernelRunner;
   }
   const { code, entries, disposed } = image;

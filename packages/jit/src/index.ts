@@ -1,5 +1,5 @@
 export { availableBackends, detectHost, type HostDescription, resolveBackend } from "./backends.js";
-export { bindKernels, type KernelImage, type KernelRunner } from "./bind.js";
+export { bindKernels, type KernelImage, type KernelMemory, type KernelRunner } from "./bind.js";
 export { buildKernel } from "./language/builder.js";
 export { printKernel } from "./language/print.js";
 export type {

@@ -1,3 +1,4 @@
+import type { KernelMemory } from "@tileconv/jit";
 import { PAGE_WORDS } from "./protocol.js";
 
 const MAX_PAGES = 65_536;
@@ -22,7 +23,7 @@ export function checkFitsMemory(words: number): void {
 
 /** One `WebAssembly.Memory`, handed out in blocks. Dropped memories are not collected in time, so one serves all. */
 export class Heap {
-  readonly memory: WebAssembly.Memory;
+  readonly memory: KernelMemory;
   /** Views of the whole memory. They are replaced when it grows. */
   words!: Int32Array;
   floats!: Float32Array;

@@ -1,4 +1,4 @@
-import type { KernelImage } from "@tileconv/jit";
+import type { KernelImage, KernelMemory } from "@tileconv/jit";
 
 /**
  * The instructions of a call list. Lists lie in the pool's memory, so a call's arguments are passed where they stand.
@@ -56,7 +56,7 @@ export function controlBlock(lane: number): number {
 }
 
 export type Message =
-  | { readonly kind: "start"; readonly memory: WebAssembly.Memory; readonly lane: number }
+  | { readonly kind: "start"; readonly memory: KernelMemory; readonly lane: number }
   | { readonly kind: "load"; readonly id: number; readonly image: KernelImage }
   | { readonly kind: "unload"; readonly id: number };
 

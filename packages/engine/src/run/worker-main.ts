@@ -1,10 +1,10 @@
 // The program of a pool's worker. The build bundles it into a string, so that there is no file to locate.
-import { bindKernels } from "@tileconv/jit";
+import { bindKernels, type KernelMemory } from "@tileconv/jit";
 import { connectToPool } from "#threads";
 import { Lane } from "./lane.js";
 import { type CallKernel, Control, controlBlock, type Message, PAGE_WORDS } from "./protocol.js";
 
-let memory: WebAssembly.Memory;
+let memory: KernelMemory;
 let words: Int32Array;
 let lane = 0;
 let handled = 0;
