@@ -4,11 +4,11 @@ import { contactSheet } from "./denoiser/drawings.js";
 import { largestGap, type Training, train } from "./denoiser/train.js";
 import { writePicture } from "./picture.js";
 
-const STEPS = 400;
-const STEPS_A_LINE = 40;
+const STEPS = 160;
+const PRINTED_STEPS = [1, 2, 4, 8, 16, 32, 64, 128, STEPS];
 
 function printLoss(step: number, loss: number): void {
-  if (step > 0 && (step + 1) % STEPS_A_LINE !== 0) return;
+  if (!PRINTED_STEPS.includes(step + 1)) return;
   console.log(`  step ${String(step + 1).padStart(4)}  loss ${loss.toFixed(5)}  ${"█".repeat(Math.round(200 * loss))}`);
 }
 

@@ -28,13 +28,13 @@ const overflow: Rule = ({ overflow, peak, steps, tiles }, layers) => {
   const place = layers.find((layer) => layer.steps.includes(peak.step))?.name ?? steps[peak.step]?.name ?? "the start";
   const largest = peak.variables
     .slice(0, 2)
-    .map((variable) => `${shortName(variable.name)} (${bytes(variable.bytes)})`);
+    .map((variable) => `${bytes(variable.bytes)} for ${shortName(variable.name)}`);
   return {
     stake: Number.POSITIVE_INFINITY,
     severe: true,
     title: "It does not fit",
     text:
-      `Tile ${tile} needs ${bytes(neededBytes)} of its ${bytes(tileBytes)} during ${shortName(place)}, most of all for ` +
+      `Tile ${tile} needs ${bytes(neededBytes)} of its ${bytes(tileBytes)} during ${shortName(place)}, including ` +
       `${largest.join(" and ")}. Tiles over the limit: ${count(over)}.`,
     advice:
       fixedBytes > neededBytes / 2
@@ -144,5 +144,8 @@ export function findingsOf(profile: Profile, layers: readonly LayerData[]): Find
   const found = rules.flatMap((rule) => rule(profile, layers) ?? []).filter(({ stake }) => stake >= LEAST_STAKE);
   return largestFirst(found, ({ stake }) => stake)
     .slice(0, MOST_FINDINGS)
-    .map(({ stake: _stake, ...finding }) => finding);
+    .map(({ stake: _stake, advice, ...finding }) =>
+      // Advice for speed would pull against the advice for fitting, which comes first.
+      profile.overflow && !finding.severe ? finding : { ...finding, advice },
+    );
 }

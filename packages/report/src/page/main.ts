@@ -77,6 +77,12 @@ const main = element("main");
 const heading = element("h1", {}, element("span", {}, "tileconv"), data.title);
 document.title = `${data.title} · tileconv`;
 document.body.append(
-  element("header", {}, heading, data.run && note(subtitle(data.run)), tabs(viewsOf(data), main)),
+  element(
+    "header",
+    {},
+    heading,
+    note(data.run ? subtitle(data.run) : "A chip's cycles are modelled, not measured."),
+    tabs(viewsOf(data), main),
+  ),
   main,
 );

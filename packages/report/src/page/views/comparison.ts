@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { largestFirst, secondsOf } from "../../figures.js";
 import { bytes, change, duration, shortName } from "../../format.js";
 import type { RunData } from "../../page-data.js";
-import { axis, chart, legend, PHASES } from "../charts.js";
+import { axis, chart, legend, termsOf } from "../charts.js";
 import { type Card, type Child, cards, panel } from "../dom.js";
 import { table } from "../table.js";
 
@@ -68,9 +68,14 @@ export function comparisonView(run: RunData, baseline: RunData): Child[] {
   const card = (label: string, value: (one: RunData) => number, format: (value: number) => string): Card | false => {
     const [before, after] = runs.map(value);
     return (
-      before + after > 0 && { label, value: format(after), detail: `${change(after, before)}, from ${format(before)}` }
+      before + after > 0 && {
+        label,
+        value: format(after),
+        detail: `${change(after, before)}\n${names[0]}: ${format(before)}`,
+      }
     );
   };
+  const { phases, tile } = termsOf(run.profile);
   const pairs = pairLayers(runs);
   const colours = ["var(--sync)", "var(--compute)"];
   const rows = table<Pair>({
@@ -92,8 +97,8 @@ export function comparisonView(run: RunData, baseline: RunData): Child[] {
   return [
     cards([
       card("Time", ({ profile }) => secondsOf(profile.cycles, profile), duration),
-      ...PHASES.map(({ name, key }) => card(name, ({ profile }) => secondsOf(profile[key], profile), duration)),
-      card("Fullest tile", ({ profile }) => profile.maxTileBytes, bytes),
+      ...phases.map(({ name, key }) => card(name, ({ profile }) => secondsOf(profile[key], profile), duration)),
+      card(`Fullest ${tile.toLowerCase()}`, ({ profile }) => profile.maxTileBytes, bytes),
     ]),
     panel(`${names[1]} against ${names[0]}: the layers that differ most`, key, pairsChart(pairs, colours)),
     panel("Every layer", rows),

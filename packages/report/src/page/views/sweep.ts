@@ -7,6 +7,9 @@ import { table } from "../table.js";
 
 const x = (_: unknown, index: number): number => index;
 
+/** The figures of more points would overlap; the table has them all. */
+const labelled = (points: readonly SweepPoint[]): readonly SweepPoint[] => (points.length <= 8 ? points : []);
+
 function curves({ field, points }: Sweep, label: string, y: Plot.ScaleOptions, marks: Plot.Markish[]): HTMLElement {
   const tickFormat = (index: number): string => String(points[index].value);
   const across = { type: "point", label: field, tickFormat, padding: 0.3 } as const;
@@ -30,7 +33,7 @@ function timeChart(sweep: Sweep): Child[] {
       ),
     ),
     series(({ seconds }) => seconds, "currentColor", "circle"),
-    Plot.text(points, { x, y: "seconds", text: ({ seconds }) => duration(seconds), dy: -13 }),
+    Plot.text(labelled(points), { x, y: "seconds", text: ({ seconds }) => duration(seconds), dy: -13 }),
   ];
   return [
     legend([{ name: "In all", colour: "currentColor" }, ...phases]),
@@ -45,7 +48,7 @@ function memoryChart(sweep: Sweep): Child[] {
   const marks = [
     Plot.line(points, { x, y: "tileMemoryBytes", stroke: limit, strokeDasharray: "6 4" }),
     Plot.line(points, { x, y: "maxTileBytes", stroke: used, strokeWidth: 2, marker: "dot" }),
-    Plot.text(points, { x, y: "maxTileBytes", text: ({ maxTileBytes }) => bytes(maxTileBytes), dy: -13 }),
+    Plot.text(labelled(points), { x, y: "maxTileBytes", text: ({ maxTileBytes }) => bytes(maxTileBytes), dy: -13 }),
   ];
   const key = legend([
     { name: "Fullest tile", colour: used },

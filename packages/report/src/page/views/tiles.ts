@@ -70,7 +70,12 @@ function variablesTable(detail: ProfileDetail, tile: number): HTMLElement {
 /** Colours the cells, and gives the legend. The scale darkens steadily, so it needs no colour vision. */
 function paint(cells: readonly HTMLElement[], { name, values, format }: Measure, noun: string): Element {
   const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
-  const color = { type: "linear", scheme: "ylgnbu", domain: [least === most ? 0 : least, most || 1] } as const;
+  const color = {
+    type: "linear",
+    scheme: "ylgnbu",
+    range: [0.1, 0.8],
+    domain: [least === most ? 0 : least, most || 1],
+  } satisfies Plot.ScaleOptions;
   const scale = Plot.scale({ color });
   for (const [tile, cell] of cells.entries()) {
     cell.style.background = scale.apply(values[tile]);
