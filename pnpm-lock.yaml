@@ -115,9 +115,15 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
       linkedom:
         specifier: ^0.18.15
         version: 0.18.15
+      playwright-core:
+        specifier: ^1.66.1
+        version: 1.66.1
       protobufjs:
         specifier: ^8.8.1
         version: 8.8.1
@@ -164,6 +170,9 @@ importers:
 
   apps/playground:
     dependencies:
+      '@tileconv/examples':
+        specifier: workspace:*
+        version: link:../examples
       '@tileconv/nn':
         specifier: workspace:*
         version: link:../../packages/nn

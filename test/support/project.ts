@@ -12,6 +12,17 @@ export function scratchFolder() {
   return folder;
 }
 
+/** What the command printed. If it fails, that is in the error. */
+export function runIn(cwd: string, command: string, ...args: string[]): Promise<string> {
+  // pnpm points NODE_PATH at the checkout, where an undeclared dependency would be found.
+  const options = { cwd, env: { ...process.env, NODE_PATH: "" }, maxBuffer: 1 << 26 };
+  return new Promise((resolve, reject) => {
+    execFile(command, args, options, (error, stdout) =>
+      error ? reject(new Error(`${error.message}\n${stdout}`)) : resolve(stdout),
+    );
+  });
+}
+
 /** A user's project, which knows nothing of the checkout. */
 export class Project {
   constructor(
@@ -33,16 +44,7 @@ export class Project {
     return this;
   }
 
-  /** What the command printed. If it fails, that is in the error. */
-  run(command: string, ...args: string[]): Promise<string> {
-    // pnpm points NODE_PATH at the checkout, where an undeclared dependency would be found.
-    const options = { cwd: this.folder, env: { ...process.env, NODE_PATH: "" }, maxBuffer: 1 << 26 };
-    return new Promise((resolve, reject) => {
-      execFile(command, args, options, (error, stdout) =>
-        error ? reject(new Error(`${error.message}\n${stdout}`)) : resolve(stdout),
-      );
-    });
-  }
+  run = (command: string, ...args: string[]) => runIn(this.folder, command, ...args);
 
   node = (...args: string[]) => this.run(process.execPath, ...args);
 
