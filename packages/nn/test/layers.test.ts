@@ -153,6 +153,15 @@ const large: [name: string, shape: number[], build: Build][] = [
   ["a long sum", [3, 20_011], (net, x) => net.reduce(net.apply("abs", x), { op: "sum", axes: [1] })],
   ["a resize", [1, 5, 40, 30], (net, x) => net.resize(x, { size: [67, 71], mode: "cubic" })],
   [
+    "a concatenation with spare channels for a depthwise layer",
+    [1, 64, 9, 11],
+    (net, x) => {
+      const y = net.conv(x, { weights: randomArray([64, 1, 3, 3]), groups: 64, padding: 1 });
+      const joined = net.concat([y, net.maxPool(y, { kernel: 3, stride: 1, padding: 1 })]);
+      return net.add(joined, net.conv(joined, { weights: randomArray([128, 1, 5, 5]), groups: 128, padding: 2 }));
+    },
+  ],
+  [
     "a bordered concatenation",
     [1, 8, 45, 41],
     (net, x) => {
