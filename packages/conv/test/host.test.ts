@@ -1,7 +1,9 @@
 import { compileConv, relativeError, tuneConv } from "@tileconv/conv";
 import { availableBackends } from "@tileconv/jit";
 import { parsePlan, planConv, rankHostPlans, resolveParams } from "@tileconv/planner";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { convParams } from "../../../test/support/conv-arbitraries.js";
 import { convCases, dataDir, randomFloats } from "../../../test/support/data.js";
 import { testHostKernels } from "./host-kernels.js";
 import { expectMatchesReference, padded } from "./host-support.js";
@@ -52,6 +54,14 @@ test("the planner suits the method to the layer", () => {
   expect(planConv({ ...wide, inChannels: 1, outChannels: 1, groups: 64 }).method).toBe("depthwise");
   expect(planConv(wide, { threads: 64 }).tilesUsed).toBeGreaterThan(16);
   expect(() => planConv(wide, { constraints: { method: "amp" } })).toThrow("the host has direct, depthwise, winograd");
+});
+
+test("pruning never loses the cheapest plan", () => {
+  const layers = convParams({ minDims: 1, maxDims: 2, maxField: 60, maxKernel: 5, maxChannels: 200 });
+  const property = fc.property(layers, fc.constantFrom(1, 2, 7), (params, threads) => {
+    expect(planConv(params, { threads })).toEqual(rankHostPlans(resolveParams(params), { threads })[0]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 test("channels-last operands give the same numbers", async () => {

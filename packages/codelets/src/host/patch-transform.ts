@@ -1,5 +1,5 @@
 import { type Codelet, defineCodelet } from "@tileconv/graph";
-import { type Matrix, winogradMatrices } from "../winograd/matrices.js";
+import { type Matrix, type WinogradMatrices, winogradMatrices } from "../winograd/matrices.js";
 import { type Axis, Cursor, LINE_ELEMS, mergeAxes, range, strideOf, vectorLanes } from "./cursor.js";
 import { emitLinearMap } from "./linear-map.js";
 import { type StoreParams, storeFault, storeFields, storePositions, vectorStore } from "./store.js";
@@ -12,8 +12,15 @@ export interface PatchTransformParams {
   readonly store: StoreParams;
 }
 
+const derived = /* @__PURE__ */ new Map<string, WinogradMatrices>();
+
 function matrices({ matrix, outputs, taps }: PatchTransformParams): Matrix[] {
-  return [0, 1].map((axis) => winogradMatrices({ outputs: outputs[axis], taps: taps[axis] })[matrix]);
+  return [0, 1].map((axis) => {
+    const key = `${outputs[axis]} ${taps[axis]}`;
+    const all = derived.get(key) ?? winogradMatrices({ outputs: outputs[axis], taps: taps[axis] });
+    derived.set(key, all);
+    return all[matrix];
+  });
 }
 
 /**

@@ -1,5 +1,6 @@
 import { rowsCycles, stepCycles } from "@tileconv/codelets";
 import { ceilDiv, product } from "../integers.js";
+import type { KernelChoice } from "./kernels.js";
 import { type HostPlanCost, type HostSchedule, threadsOf } from "./plan.js";
 import type { HostProblem, Workload } from "./workload.js";
 
@@ -21,6 +22,9 @@ const HANDOVER_CYCLES = 2500;
 const TRANSFORM_CYCLES = 1.9;
 const REDUCE_LANES_CYCLES = 5;
 const PACK_CYCLES_PER_ELEM = 0.7;
+
+/** More sums than any latency needs. */
+const FULL_BLOCK = 32;
 
 /** One step of the busiest thread. */
 interface Step {
@@ -125,7 +129,7 @@ function bytesOf(work: Workload, step: Step, winograd: boolean) {
   };
 }
 
-function transformCycles(work: Workload, step: Step, lanes: number): number {
+function transformCycles(work: Workload, step: Omit<Step, "taps" | "sweeps" | "sets">, lanes: number): number {
   const points = product(work.field.map(({ patch, taps }) => patch + taps - 1));
   const outputs = product(work.field.map(({ patch }) => patch));
   const [inVectors, outVectors] = [step.inChannels, step.outChannels].map((n) => step.groups * ceilDiv(n, lanes));
@@ -167,6 +171,21 @@ function memoryCycles(
   const again =
     (1 - stayed) * bytes.weights * cyclesPerByte((bytes.weights * partition.groups * partition.outChannels) / 2);
   return waiting(bytes.weights / MEMORY_BYTES_PER_CYCLE) + (step.sweeps - 1) * waiting(again);
+}
+
+/** A lower bound on the cycles of all threads together, however the work is split: its arithmetic at the full rate. */
+export function leastCycles({ target }: HostProblem, work: Workload, { method, vectorsAlong }: KernelChoice): number {
+  if (vectorsAlong !== "outChannels") return 0;
+  const step = {
+    groups: work.groups,
+    inChannels: work.inChannels,
+    outChannels: work.outChannels,
+    positions: [work.batch, ...work.field.map(({ patches }) => patches)],
+  };
+  const terms = work.inChannels * product(work.field.map(({ patch, taps }) => patch + taps - 1));
+  const vectors = (work.groups * product(step.positions) * work.outChannels) / target.vectorLanes;
+  const transforms = method === "winograd" ? transformCycles(work, step, target.vectorLanes) : 0;
+  return work.phases * ((vectors * terms * stepCycles({ sums: FULL_BLOCK, loads: 0 })) / FULL_BLOCK + transforms);
 }
 
 /** The estimate of a schedule, item by item. */

@@ -6,7 +6,7 @@ import { product } from "../integers.js";
 import { type ConvOptions, type FullConvOptions, type Pass, resolveOptions } from "../options.js";
 import { type FullConvParams, layerLabel } from "../params.js";
 import { parseOrThrow } from "../schema.js";
-import { costHostSchedule } from "./cost.js";
+import { costHostSchedule, leastCycles } from "./cost.js";
 import { kernelChoices, patchFault } from "./kernels.js";
 import { hostDimensions } from "./phases.js";
 import { type HostPlan, type HostSchedule, hostPlanSchema, threadsOf } from "./plan.js";
@@ -83,20 +83,34 @@ function constraintFault({ params }: HostProblem, { constraints }: FullConvOptio
     : `the depthwise method needs 1 input channel a group, not ${params.inChannels}`;
 }
 
-function search(problem: HostProblem, options: FullConvOptions): HostPlan[] {
+/** The plans that cost at most `slack` times the cheapest, and some others, cheapest first. */
+function search(problem: HostProblem, options: FullConvOptions, slack: number): HostPlan[] {
   const fault = constraintFault(problem, options);
   if (fault) throw new RangeError(`${layerLabel(problem.params)}: ${fault}`);
   const { serialSplit } = options.constraints;
-  const method = (serialSplit?.inChannels ?? 1) > 1 ? "direct" : options.constraints.method;
-  const plans: HostPlan[] = [];
+  const wanted = (serialSplit?.inChannels ?? 1) > 1 ? "direct" : options.constraints.method;
   const workloads = new Map<string, Workload>();
-  for (const choice of kernelChoices(problem, method)) {
+  const choices = kernelChoices(problem, wanted).map((choice) => {
     const key = `${choice.method} ${choice.patch}`;
     const work = workloads.get(key) ?? workloadOf(problem.params, choice);
     workloads.set(key, work);
+    return { choice, work, least: leastCycles(problem, work, choice) };
+  });
+  const plans: HostPlan[] = [];
+  let best = Infinity;
+  for (const { choice, work, least } of choices.sort((a, b) => a.least - b.least)) {
+    const { method, vectorsAlong, block, patch } = choice;
     for (const partition of partitions(work, choice, problem.target.tiles)) {
-      for (const serial of serialSplits(problem, work, { ...choice, partition }, serialSplit)) {
-        plans.push(planOf(problem, work, { ...choice, partition, serial }));
+      if (least / threadsOf(partition) > slack * best) continue;
+      for (const serial of serialSplits(
+        problem,
+        work,
+        { method, vectorsAlong, block, patch, partition },
+        serialSplit,
+      )) {
+        const plan = planOf(problem, work, { method, vectorsAlong, block, patch, partition, serial });
+        best = Math.min(best, plan.cost.cycles);
+        plans.push(plan);
       }
     }
   }
@@ -111,7 +125,7 @@ export function rankHostPlans(
 ): HostPlan[] {
   const full = resolveOptions(options);
   const problem = problemOf(params, full, context);
-  return full.plan ? [pinned(problem, full.plan)] : search(problem, full);
+  return full.plan ? [pinned(problem, full.plan)] : search(problem, full, Infinity);
 }
 
 /** The cheapest plan for the host, or the pinned one once it is checked. `params` are the forward ones. */
@@ -120,5 +134,5 @@ export function planHostConv(params: FullConvParams, options: ConvOptions = {}, 
   const problem = problemOf(params, full, context);
   if (full.plan) return pinned(problem, full.plan);
   const kind = problem.constantWeights ? "host" : "host, changing weights";
-  return cached({ kind, ...problem, options: full }, () => search(problem, full)[0]);
+  return cached({ kind, ...problem, options: full }, () => search(problem, full, 1)[0]);
 }
