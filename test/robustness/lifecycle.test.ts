@@ -108,7 +108,7 @@ test.each([
 );
 
 test("without add-ons it runs on wasm, and says why", async () => {
-  const body = "const { conv, works } = await ones(); await works(); console.log(conv.backend.name, conv.backend.note)";
+  const body = "const { conv, works } = await ones(); await works(); console.log(conv.backend, conv.backendNote)";
   expect(await runScript(body, { flags: ["--no-addons"] })).toMatch(/^wasm .*(koffi|x86-64)/);
 });
 

@@ -1,6 +1,6 @@
 import { type CompileOptions, checkArrays, compile, type Profile, type RunOptions } from "@tileconv/engine";
 import { copy, denseStrides, Graph, type Program, product, sequence, type Tensor } from "@tileconv/graph";
-import type { Backend } from "@tileconv/jit";
+import type { BackendName } from "@tileconv/jit";
 import {
   type ConvOptions,
   type FullConvOptions,
@@ -47,8 +47,10 @@ export interface ConvResult {
 /** A convolution that is ready to run. Overlapping calls queue. */
 export interface CompiledConv extends Disposable {
   readonly plan: Plan;
-  /** What runs the kernels. If `"auto"` could not use native code, its `note` says why. */
-  readonly backend: Backend;
+  /** The back end that runs its kernels. */
+  readonly backend: BackendName;
+  /** Why `"auto"` could not use native code, if it could not. */
+  readonly backendNote?: string;
   /** Takes the operands of the pass that were not given when compiling. */
   run(operands?: ConvOperands, options?: ConvRunOptions): Promise<ConvResult>;
   /** Runs a few times, and gives the measured steps of the fastest run. A cycle of this profile is a nanosecond. */
@@ -176,7 +178,8 @@ function wrap(executable: Awaited<ReturnType<typeof compile>>, plan: Plan, shape
   const dispose = (): void => executable.dispose();
   return {
     plan,
-    backend: executable.backend,
+    backend: executable.backend.name,
+    backendNote: executable.backend.note,
     async run(operands = {}, { into, signal, onProgress } = {}) {
       if (ArrayBuffer.isView(operands)) throw new TypeError("run takes its operands by name, as in run({ input })");
       const options = {

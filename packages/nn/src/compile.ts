@@ -48,6 +48,7 @@ function createModel(
   return {
     ...facts,
     backend: executable.backend.name,
+    backendNote: executable.backend.note,
     activationBytes: executable.memory.temporaryBytes,
     async run(inputs, { into, signal, onProgress } = {}) {
       const results = await runner.run({ inputs: inputArrays(facts.inputs, inputs), into, signal, onProgress });

@@ -42,6 +42,8 @@ export interface Model {
   readonly outputs: readonly TensorInfo[];
   /** The back end that runs its kernels. */
   readonly backend: BackendName;
+  /** Why `"auto"` could not use native code, if it could not. */
+  readonly backendNote?: string;
   /** Useful multiply-accumulates in one run. */
   readonly macs: number;
   /** Memory for inputs, outputs and everything between them; weights are not counted. */
