@@ -21,7 +21,7 @@ export function scatterPlot(comparisons: readonly Comparison[]): string {
     type: "log",
     domain,
     grid: true,
-    ticks: [3e3, 1e4, 3e4, 1e5, 3e5, 1e6],
+    ticks: [1e4, 3e4, 1e5, 3e5, 1e6],
     tickFormat: "~s",
     labelAnchor: "center",
     labelArrow: false,

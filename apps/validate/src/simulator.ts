@@ -10,13 +10,14 @@ export interface Comparison {
   readonly workload: Workload;
   readonly chip: ChipName;
   readonly simulator: Figures;
-  readonly ours: Figures;
+  /** With the barriers' share, so that another cost for them can be tried without a second run. */
+  readonly ours: Figures & { readonly syncCycles: number };
 }
 
 export function compare(layer: ReferenceLayer, chip: ChipName): Comparison {
-  const { cycles, totalBytes, maxTileBytes } = profileWorkload(layer, chip);
+  const { cycles, syncCycles, totalBytes, maxTileBytes } = profileWorkload(layer, chip);
   const { name, workload, simulator } = layer;
-  return { name, workload, chip, simulator: simulator[chip], ours: { cycles, totalBytes, maxTileBytes } };
+  return { name, workload, chip, simulator: simulator[chip], ours: { cycles, syncCycles, totalBytes, maxTileBytes } };
 }
 
 /** Ours over the simulator's, less one. */
