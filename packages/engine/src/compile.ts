@@ -91,8 +91,11 @@ export async function compile(
   // Executables that were dropped hand their memory back from the event loop.
   await nextTurn();
   const { image, dispose } = await loadKernels({ kernels: library.kernels, backend, sharedMemory: pool.shared });
-  const code = { id: ++modules, image, call: await bindKernels(image, pool.heap.memory) };
-  const installation = new Installation(pool, code, dispose);
+  const call = await bindKernels(image, pool.heap.memory).catch((error) => {
+    dispose();
+    throw error;
+  });
+  const installation = new Installation(pool, { id: ++modules, image, call }, dispose);
   return pool.exclusively(async () => {
     try {
       installation.placeTables(library.kernels);

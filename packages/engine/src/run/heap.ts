@@ -32,7 +32,12 @@ export class Heap {
 
   constructor({ shared, reservedWords }: { shared: boolean; reservedWords: number }) {
     const initial = Math.ceil(reservedWords / PAGE_WORDS);
-    this.memory = new WebAssembly.Memory({ initial, maximum: MAX_PAGES, shared });
+    try {
+      this.memory = new WebAssembly.Memory({ initial, maximum: MAX_PAGES, shared });
+    } catch (cause) {
+      const hint = "raise any limit on virtual memory, such as ulimit -v";
+      throw new RangeError(`out of memory: the system would not reserve addresses for 4 GiB; ${hint}`, { cause });
+    }
     this.#free = [{ address: reservedWords, words: MAX_PAGES * PAGE_WORDS - reservedWords }];
     this.#view();
   }

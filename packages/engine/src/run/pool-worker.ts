@@ -1,5 +1,5 @@
 import type { KernelImage } from "@tileconv/jit";
-import { startWorker } from "#threads";
+import { nextTurn, startWorker } from "#threads";
 import type { WorkerHandle } from "../threads/platform.js";
 import type { Heap } from "./heap.js";
 import { Control, controlBlock, LANE_WORDS, type Message } from "./protocol.js";
@@ -29,7 +29,8 @@ export class PoolWorker {
         if (state === "unavailable") this.#handle?.terminate();
         resolve();
       };
-      const timer = setTimeout(() => settle("unavailable"), START_TIMEOUT_MS);
+      // If this thread was the busy one, the worker's answer is waiting to be read: timers come before messages.
+      const timer = setTimeout(() => nextTurn().then(() => settle("unavailable")), START_TIMEOUT_MS);
       const die = (reason: string): void => {
         settle("unavailable");
         if (this.state !== "ready") return;

@@ -35,7 +35,8 @@ function serve(): void {
   for (;;) {
     const bell = Atomics.load(words, block + Control.bell);
     const job = Atomics.load(words, block + Control.job);
-    if (Atomics.load(words, block + Control.messages) !== handled) return;
+    // A message is counted after it is posted, so it may have been handled first. The counts wrap around.
+    if (((Atomics.load(words, block + Control.messages) - handled) | 0) > 0) return;
     if (job !== lastJob) {
       lastJob = job;
       runJob(block);
