@@ -1,5 +1,5 @@
 import type { Variable } from "@tileconv/graph";
-import type { Life } from "./liveness.js";
+import { type Life, SHARED } from "./liveness.js";
 
 /** Variables begin on a cache line. */
 export const LINE_WORDS = 16;
@@ -31,17 +31,27 @@ interface Bundle extends Life {
   offset: number;
 }
 
+/** Placed bundles are filed under stretches of this many steps, so that a long program is not searched whole for each. */
+const PERIOD_STEPS = 256;
+
 /** Places the largest first, each in the lowest gap among those that live at the same time. */
 function pack(bundles: Bundle[]): number {
-  const placed: Bundle[] = [];
+  const periodOf = (step: number): number => Math.floor(step / PERIOD_STEPS);
+  const [beginning, continuing]: Bundle[][][] = [[], []];
   let words = 0;
   for (const bundle of bundles.sort((a, b) => b.words - a.words)) {
-    for (const other of placed) {
-      if (other.first > bundle.last || bundle.first > other.last) continue;
+    const [first, last] = [periodOf(bundle.first), periodOf(bundle.last)];
+    const nearby = (continuing[first] ?? []).concat(...beginning.slice(first, last + 1).filter(Boolean));
+    const neighbours = nearby.filter((other) => other.first <= bundle.last && bundle.first <= other.last);
+    for (const other of neighbours.sort((a, b) => a.offset - b.offset)) {
       if (other.offset >= bundle.offset + bundle.words) break;
       bundle.offset = Math.max(bundle.offset, other.offset + other.words);
     }
-    placed.splice(placed.findLastIndex((other) => other.offset <= bundle.offset) + 1, 0, bundle);
+    for (let period = first; period <= last; period++) {
+      const files = period === first ? beginning : continuing;
+      files[period] ??= [];
+      files[period].push(bundle);
+    }
     words = Math.max(words, bundle.offset + bundle.words);
   }
   return words;
@@ -58,7 +68,7 @@ export function layOutByLiveness(lives: ReadonlyMap<Variable, Life>): Layout {
   // A chip has many variables that live and die together; bundling them keeps the packing quick.
   const areas = new Map<number, Map<string, Bundle>>();
   for (const [variable, life] of lives) {
-    const lane = variable.elements > MAX_SCRATCH_WORDS ? -1 : life.lane;
+    const lane = variable.elements > MAX_SCRATCH_WORDS ? SHARED : life.lane;
     const area = areas.get(lane) ?? new Map<string, Bundle>();
     const key = `${life.first} ${life.last}`;
     const bundle = area.get(key) ?? { ...life, variables: [], words: 0, offset: 0 };
