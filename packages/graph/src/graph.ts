@@ -73,6 +73,8 @@ export class Graph {
     if (!shape.every((size) => Number.isInteger(size) && size >= 0) || !Number.isSafeInteger(elements)) {
       throw new RangeError(`variable "${name}" has shape [${shape}], but sizes must be whole numbers, 0 or more`);
     }
+    checkChoice(name, "type", type, ["float", "half", "quarter"]);
+    checkChoice(name, "lifetime", lifetime, ["temporary", "persistent", "constant"]);
     if (data && (data.length !== elements || lifetime === "temporary")) {
       const needs = lifetime === "temporary" ? "a temporary takes none" : `its shape [${shape}] needs ${elements}`;
       throw new RangeError(`variable "${name}" got ${data.length} values, but ${needs}`);
@@ -171,6 +173,11 @@ export class Graph {
     if (Number.isInteger(tile) && tile >= 0 && tile < this.tiles) return tile;
     throw new RangeError(`${culprit} is on tile ${tile}, but the target has tiles 0 to ${this.tiles - 1}`);
   }
+}
+
+function checkChoice(variable: string, option: string, value: string, choices: readonly string[]): void {
+  if (choices.includes(value)) return;
+  throw new RangeError(`variable "${variable}" has ${option} "${value}", but needs one of ${choices.join(", ")}`);
 }
 
 function addNamed(named: Map<string, Tensor>, role: string, name: string, tensor: Tensor): void {

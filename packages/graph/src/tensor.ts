@@ -64,6 +64,7 @@ export class Tensor {
 
   /** Zeros that take no memory. */
   static zeros(shape: readonly number[], format: ElementFormat = { type: "float" }): Tensor {
+    for (const size of shape) checkWhole("a size of zeros", size, 0);
     return new Tensor([...shape], format, [zeroBox(shape)]);
   }
 
@@ -147,6 +148,8 @@ export class Tensor {
 
   /** Axes `[begin, end)` as one; by default all. */
   flatten(begin = 0, end: number = this.rank): Tensor {
+    checkWhole("the end of flatten", end, 0, this.rank);
+    checkWhole("the first axis of flatten", begin, 0, end);
     return this.reshape(this.shape.toSpliced(begin, end - begin, product(this.shape.slice(begin, end))));
   }
 
@@ -168,6 +171,8 @@ export class Tensor {
 
   /** Takes axis `from` out and puts it back at `to`. */
   moveAxis(from: number, to: number): Tensor {
+    this.#checkAxis("moveAxis", from);
+    this.#checkAxis("moveAxis", to);
     return this.transpose([...this.shape.keys()].toSpliced(from, 1).toSpliced(to, 0, from));
   }
 
