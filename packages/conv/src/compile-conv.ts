@@ -14,6 +14,7 @@ import {
   resolveOptions,
   resolveParams,
   splitLayerRecord,
+  tensorShapes,
 } from "@tileconv/planner";
 import { addPass } from "./add-pass.js";
 import { inOwnTree } from "./convolution.js";
@@ -142,21 +143,21 @@ function given(arrays: object): Record<string, Float32Array> {
   return Object.fromEntries(Object.entries(arrays).filter(([, array]) => array !== undefined));
 }
 
+/** Refuses a layer whose three tensors could not be in memory together, as every pass needs them. */
+export function checkPassFits(params: FullConvParams): void {
+  const bytes = Object.values(tensorShapes(params)).reduce((sum, shape) => sum + 4 * product(shape), 0);
+  if (bytes < MAX_BYTES) return;
+  const needed = `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+  throw new RangeError(`${layerLabel(params)}: its operands and result take ${needed}, but the limit is 4 GiB`);
+}
+
 function checkConstants(
   params: FullConvParams,
   { pass }: FullConvOptions,
   constants: Record<string, Float32Array>,
 ): void {
-  const { input, weights, result } = PASSES[pass];
+  const { input, weights } = PASSES[pass];
   const shapes = new Map([input, weights].map(({ tensor }) => [tensor as string, publicShape(params, tensor)]));
-  const bytes = [...shapes.values(), publicShape(params, result.tensor)].reduce(
-    (sum, shape) => sum + 4 * product(shape),
-    0,
-  );
-  if (bytes >= MAX_BYTES) {
-    const needed = `${(bytes / 2 ** 30).toFixed(1)} GiB`;
-    throw new RangeError(`${layerLabel(params)}: its operands and result take ${needed}, but the limit is 4 GiB`);
-  }
   if (pass === "forward") shapes.set("bias", [params.groups * params.outChannels]);
   const ports = new Map([...shapes].map(([name, shape]) => [name, { shape, elements: product(shape) }]));
   checkArrays(ports, "operand", constants);
@@ -167,6 +168,7 @@ export async function compileConv(record: LayerRecord, choices: CompileConvOptio
   const [params, options] = splitLayerRecord(record, choices);
   const { input, weights, outputGradient, bias, guardWords, ...planning } = options;
   const [full, resolved] = [resolveParams(params), resolveOptions(planning)];
+  checkPassFits(full);
   checkConstants(full, resolved, given({ input, weights, outputGradient, bias }));
   const door = new FrontDoor(full, resolved, { input, weights, outputGradient });
   const { program, shape } = door.build(bias);

@@ -9,7 +9,7 @@ import {
   resolveParams,
   splitLayerRecord,
 } from "@tileconv/planner";
-import { type CompiledConv, compileConv } from "./compile-conv.js";
+import { type CompiledConv, checkPassFits, compileConv } from "./compile-conv.js";
 import { publicShape } from "./layer-tensors.js";
 import { PASSES } from "./pass.js";
 
@@ -38,6 +38,7 @@ export async function tuneConv(record: LayerRecord, choices: TuneOptions = {}): 
     throw new RangeError(`candidates is ${candidates}, but must be a whole number of at least 1`);
   }
   const [full, { pass }] = [resolveParams(params), resolveOptions(planning)];
+  checkPassFits(full);
   const plans = rankHostPlans(full, planning).slice(0, candidates);
   const sample = (name: OperandName): Float32Array => new Float32Array(product(publicShape(full, name))).fill(0.5);
   const { input, weights, result } = PASSES[pass];

@@ -144,7 +144,13 @@ class SumBuilder {
 
 export function addSums(builder: Builder, layer: Layer): Program {
   const combinations = layer.dimensions.reduce<HostPhase[][]>(
-    (all, { phases }) => all.flatMap((outer) => phases.map((phase) => [...outer, phase])),
+    (all, { phases }, d) =>
+      all.flatMap((outer) => {
+        // Where one dimension meets no taps every sum is empty, so the dimensions inside it stay whole.
+        const empty = outer.find(({ taps }) => taps.count === 0);
+        const outputs = { first: 0, step: 1, count: layer.stored.output.shape[2 + d] };
+        return empty ? [[...outer, { ...empty, outputs }]] : phases.map((phase) => [...outer, phase]);
+      }),
     [[]],
   );
   const sums = new SumBuilder(builder, layer);

@@ -2,13 +2,12 @@ import { detectHost } from "@tileconv/jit";
 import { resolveTarget } from "@tileconv/target";
 import { inputGradientParams, weightGradientParams } from "../algebra/gradients.js";
 import { cached } from "../cache.js";
-import { product } from "../integers.js";
 import { type ConvOptions, type FullConvOptions, type Pass, resolveOptions } from "../options.js";
 import { type FullConvParams, layerLabel } from "../params.js";
 import { parseOrThrow } from "../schema.js";
 import { costHostSchedule, leastCycles } from "./cost.js";
 import { kernelChoices, patchFault } from "./kernels.js";
-import { hostDimensions } from "./phases.js";
+import { scheduleFault, sizeFault } from "./pinned-faults.js";
 import { type HostPlan, type HostSchedule, hostPlanSchema, threadsOf } from "./plan.js";
 import { partitions, serialSplits } from "./splits.js";
 import { type HostProblem, type Workload, workloadOf } from "./workload.js";
@@ -42,30 +41,10 @@ function planOf(problem: HostProblem, work: Workload, schedule: HostSchedule): H
   return { formatVersion: 1, kind: "host", method, vectorsAlong, block, patch, partition, serial, tilesUsed, cost };
 }
 
-function scheduleFault({ params, target }: HostProblem, plan: HostPlan): string | undefined {
-  const { method, vectorsAlong, patch, partition, serial } = plan;
-  const rank = hostDimensions(params).length;
-  if ([patch, partition.field, serial.field, serial.kernel].some((list) => list.length !== rank)) {
-    return `its lists must have ${rank} entries, one for each dimension`;
-  }
-  const threads = threadsOf(partition);
-  if (threads > target.tiles)
-    return `it uses ${threads} threads, but there are ${target.tiles}: set threads or plan again`;
-  const along = { direct: ["outChannels", "inChannels"], depthwise: ["groups"], winograd: ["outChannels"] }[method];
-  if (!along.includes(vectorsAlong)) return `the ${method} method has vectors along ${along.join(" or ")}`;
-  if (method !== "direct" && serial.inChannels * product(serial.kernel) > 1)
-    return "only the direct method splits a sum";
-  if (method === "winograd") return patchFault(params, patch);
-  if (product(patch) > 1) return "only Winograd has patches";
-  return method === "depthwise" && params.inChannels !== 1
-    ? "the depthwise method needs one input channel a group"
-    : undefined;
-}
-
 function pinned(problem: HostProblem, given: unknown): HostPlan {
   const label = layerLabel(problem.params);
   const plan = parseOrThrow(hostPlanSchema(), given, `${label}: plan`);
-  const fault = scheduleFault(problem, plan);
+  const fault = scheduleFault(problem, plan) ?? sizeFault(problem, plan);
   if (fault) throw new RangeError(`${label}: the plan does not suit it: ${fault}`);
   return planOf(problem, workloadOf(problem.params, plan), plan);
 }

@@ -6,8 +6,8 @@ import {
   plainDimension,
   sampledSize,
 } from "../algebra/dimension.js";
-import { ceilDiv, gcd, indices } from "../integers.js";
-import type { FullConvParams } from "../params.js";
+import { ceilDiv, gcd, indices, product } from "../integers.js";
+import { type FullConvParams, layerLabel } from "../params.js";
 
 /** Evenly spaced positions. */
 export interface Progression {
@@ -36,6 +36,14 @@ export interface HostDimension {
   /** The zeros that the phases read before and after the kept input. */
   readonly border: { readonly lower: number; readonly upper: number };
 }
+
+/** Each phase has vertices and packed weights of its own. A transposed convolution of stride 128×128 has this many. */
+const MAX_PHASES = 2 ** 14;
+/** Far more than Winograd takes. It keeps a huge dilation from being listed grid by grid only to be turned down. */
+const MAX_GRIDS = 1024;
+
+/** After this many outputs, the same taps meet inputs again. */
+const periodOf = ({ input, output }: Dimension): number => input.dilation / gcd(input.dilation, output.stride);
 
 const leadingZeros = (axis: OperandAxis): number => (axis.flip ? axis.paddingUpper : axis.paddingLower);
 
@@ -74,14 +82,17 @@ function withZeroEnds(phase: HostPhase, inputs: number): HostPhase[] {
 function phasesOf(dimension: Dimension): HostPhase[] {
   const { input, kernel, output } = dimension;
   const sampled = sampledSize(dimension);
-  const period = input.dilation / gcd(input.dilation, output.stride);
+  const period = periodOf(dimension);
   const tapStep = input.dilation / gcd(input.dilation, kernel.dilation);
   const shift = output.truncationLower + leadingZeros(kernel) - leadingZeros(input);
-  const candidates = indices(Math.min(tapStep, keptSize(kernel)));
+  const remainder = (position: number): number => position - input.dilation * Math.floor(position / input.dilation);
+  const firstTaps = new Map(
+    indices(Math.min(tapStep, keptSize(kernel))).map((tap) => [remainder(-tap * kernel.dilation), tap]),
+  );
   const computed = indices(Math.min(period, sampled)).flatMap((phase) => {
     const outputs = { first: output.paddingLower + phase, step: period, count: ceilDiv(sampled - phase, period) };
     const position = (tap: number): number => shift + phase * output.stride + tap * kernel.dilation;
-    const first = candidates.find((tap) => position(tap) % input.dilation === 0);
+    const first = firstTaps.get(remainder(position(0)));
     if (first === undefined) return [zeroPhase(outputs)];
     const whole = {
       outputs,
@@ -103,7 +114,7 @@ function phasesOf(dimension: Dimension): HostPhase[] {
 
 /** Whether neighbouring outputs can share a patch: their windows must fall on one grid. */
 export function takesPatches({ taps, inputStride, inputDilation }: HostPhase): boolean {
-  return taps.count > 1 && inputDilation % inputStride === 0;
+  return taps.count > 1 && inputDilation % inputStride === 0 && inputDilation <= MAX_GRIDS * inputStride;
 }
 
 /** The outputs in each patch of a phase, where the plan asks for `patch`. */
@@ -127,9 +138,18 @@ function undilated(phase: HostPhase): HostPhase[] {
   }));
 }
 
+function checkPhaseCount(params: FullConvParams, dimensions: readonly Dimension[]): void {
+  const counts = dimensions.map((dimension) => Math.max(1, Math.min(periodOf(dimension), sampledSize(dimension))));
+  if (product(counts) <= MAX_PHASES) return;
+  throw new RangeError(
+    `${layerLabel(params)}: its input dilation (in an input gradient, its stride) makes ${counts.join("×")} phases, and the host's limit is ${MAX_PHASES}`,
+  );
+}
+
 /** The field, with size-1 dimensions in front to make at least two, as phases for patches of the given sizes. */
 export function hostDimensions(params: FullConvParams, patch: readonly number[] = []): HostDimension[] {
   const own = dimensionsOf(params);
+  checkPhaseCount(params, own);
   const dimensions = [...indices(Math.max(0, 2 - own.length)).map(() => plainDimension(1)), ...own];
   return dimensions.map((dimension, d) => {
     const phases = (patch[d] ?? 1) > 1 ? phasesOf(dimension).flatMap(undilated) : phasesOf(dimension);
