@@ -1,7 +1,7 @@
 export { addCast, castCodelet } from "./basic/cast.js";
 export { addElementwise, type ElementwiseArgs } from "./basic/elementwise.js";
 export { addFill, fillCodelet } from "./basic/fill.js";
-export { addScaledAdd, scaledAddCodelet } from "./basic/scaled-add.js";
+export { addScaledAdd } from "./basic/scaled-add.js";
 export { type VectorPosition, walkVectors } from "./basic/walk-vectors.js";
 export { type Amp1x1Params, type AmpNx1Params, type AmpParams, amp1x1Codelet, ampNx1Codelet } from "./chip/amp.js";
 export type { ChannelBlocks, VertexShare } from "./chip/blocks.js";
@@ -12,33 +12,29 @@ export { SLIC_WINDOW, type SlicParams, slicCodelet } from "./chip/slic.js";
 export type { ConvRun, PositionWork, RunSteps } from "./chip/sweep.js";
 export { type VmacAccumulations, type VmacParams, vmacCodelet } from "./chip/vmac.js";
 export { widenQuarterCodelet } from "./chip/widen-quarter.js";
-export { emitExpression } from "./expression/emit.js";
 export {
-  type BinaryOp,
   constantExpression,
   constantValue,
   type ElementwiseOp,
   type Expression,
   expressionSize,
   substituteOperands,
-  type UnaryOp,
 } from "./expression/expression.js";
 export { expressionCost, operandCount } from "./expression/operators.js";
 export { rowsCycles, stepCycles } from "./host/block-cost.js";
-export { type DepthwiseParams, depthwiseCodelet } from "./host/depthwise.js";
-export { type DirectParams, directCodelet } from "./host/direct.js";
+export { depthwiseCodelet } from "./host/depthwise.js";
+export { directCodelet } from "./host/direct.js";
 export { dotCodelet } from "./host/dot.js";
 export { type PatchTransformParams, patchTransformCodelet } from "./host/patch-transform.js";
-export type { ProductParams } from "./host/products.js";
 export type { StoreParams } from "./host/store.js";
 export type { ReduceOp } from "./layers/fold.js";
-export { type MapParams, mapCodelet } from "./layers/map.js";
-export { type PoolAxis, type PoolParams, poolCodelet } from "./layers/pool.js";
+export { mapCodelet } from "./layers/map.js";
+export { type PoolAxis, poolCodelet } from "./layers/pool.js";
 export { reduceAxesCodelet } from "./layers/reduce-axes.js";
-export { type ResampleParams, type Resampling, resampleCodelet } from "./layers/resample.js";
+export { type Resampling, resampleCodelet } from "./layers/resample.js";
 export { reduceCodelet, reduceFastCodelet, reduceSingleInputCodelet } from "./reduce/reduce.js";
 export { roundTo } from "./rounding.js";
-export { type WinogradAccumulateParams, winogradAccumulateCodelets } from "./winograd/accumulate.js";
+export { winogradAccumulateCodelets } from "./winograd/accumulate.js";
 export { winogradCompleteCodelet, winogradReduceCodelet } from "./winograd/finish.js";
 export { MAX_WINOGRAD_POINTS, winogradMatrices } from "./winograd/matrices.js";
 export { winogradDataCodelet, winogradInverseCodelet, winogradKernelCodelet } from "./winograd/transforms.js";

@@ -9,15 +9,7 @@ export {
 } from "./compile-conv.js";
 export { addConvolution, type ConvolutionArgs, convolution, type GraphResult } from "./convolution.js";
 export { type CreateOperandArgs, createInput, createOutputGradient, createWeights } from "./create-operands.js";
-export {
-  type HostPassArgs,
-  type HostResult,
-  type HostStoreArgs,
-  hostConvolution,
-  hostInputBorder,
-  hostInputGradient,
-  hostWeightGradient,
-} from "./host/index.js";
+export { hostConvolution, hostInputBorder, hostInputGradient } from "./host/index.js";
 export {
   createMatmulOperand,
   type MatmulArgs,

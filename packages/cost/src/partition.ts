@@ -49,7 +49,7 @@ export function activeRows(field: SampledFieldShape): Rows {
 }
 
 /** ⌊worker · elements / workers⌋, without forming the product. */
-export function shareBegin(elements: number, worker: number, workers: number): number {
+function shareBegin(elements: number, worker: number, workers: number): number {
   return worker * Math.floor(elements / workers) + Math.floor((worker * (elements % workers)) / workers);
 }
 

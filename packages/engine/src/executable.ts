@@ -46,7 +46,10 @@ function lookUp<T>(named: ReadonlyMap<string, T>, role: string, name: string): T
   throw new TypeError(`there is no ${role} "${name}": ${names ? `use ${names}` : `there are no ${role}s`}`);
 }
 
-/** Throws unless each array is a `Float32Array` that fits the input or output of its name. */
+/**
+ * Throws unless each array is a `Float32Array` that fits the input or output of its name.
+ * @internal
+ */
 export function checkArrays(
   ports: ReadonlyMap<string, { readonly shape: readonly number[]; readonly elements: number }>,
   role: string,

@@ -1,13 +1,10 @@
 import { around, clip, line, type Mode, merged, reach, type Span, sampled, shifted, split } from "./span.js";
 import type { Box } from "./variable.js";
 
-export function product(sizes: readonly number[]): number {
-  let result = 1;
-  for (const size of sizes) result *= size;
-  return result;
-}
-
-/** The strides of a row-major array. */
+/**
+ * The strides of a row-major array.
+ * @internal
+ */
 export function denseStrides(shape: readonly number[]): number[] {
   const strides = shape.map(() => 1);
   for (let axis = shape.length - 2; axis >= 0; axis--) strides[axis] = strides[axis + 1] * shape[axis + 1];

@@ -1,7 +1,10 @@
 import type { Mode } from "./span.js";
 import { type Box, firstOffset } from "./variable.js";
 
-/** The elements of a variable that a box touches, whatever their order and however often. */
+/**
+ * The elements of a variable that a box touches, whatever their order and however often.
+ * @internal
+ */
 export interface Footprint {
   /** The lowest element. */
   readonly begin: number;
@@ -13,7 +16,10 @@ export interface Footprint {
   readonly repeats: readonly { readonly count: number; readonly stride: number }[];
 }
 
-/** The footprint of `offset` plus any multiple of each stride below its count. */
+/**
+ * The footprint of `offset` plus any multiple of each stride below its count.
+ * @internal
+ */
 export function stridedFootprint(offset: number, axes: readonly { count: number; stride: number }[]): Footprint {
   let begin = offset;
   let end = offset + 1;
@@ -39,14 +45,20 @@ export function stridedFootprint(offset: number, axes: readonly { count: number;
   return { begin, end, runElems: levels[0].count, repeats: levels.slice(1) };
 }
 
-/** What a box touches on the first trip of its loops. */
+/**
+ * What a box touches on the first trip of its loops.
+ * @internal
+ */
 export function footprint(box: Box): Footprint {
   const modes: Mode[] = [];
   for (const span of box.spans) for (const mode of span.modes) modes.push(mode);
   return stridedFootprint(firstOffset(box), modes);
 }
 
-/** Calls `visit` with the first element of each run. */
+/**
+ * Calls `visit` with the first element of each run.
+ * @internal
+ */
 export function forEachRun(area: Footprint, visit: (begin: number) => void): void {
   const walk = (level: number, begin: number): void => {
     if (level < 0) visit(begin);
@@ -58,7 +70,10 @@ export function forEachRun(area: Footprint, visit: (begin: number) => void): voi
   walk(area.repeats.length - 1, area.begin);
 }
 
-/** Whether two footprints share an element, once `b` is moved by `shift`. Its cost follows the strides, not the size. */
+/**
+ * Whether two footprints share an element, once `b` is moved by `shift`. Its cost follows the strides, not the size.
+ * @internal
+ */
 export function overlaps(a: Footprint, b: Footprint, shift = 0): boolean {
   const meet = (levelA: number, lengthA: number, levelB: number, lengthB: number, gap: number): boolean => {
     if (gap >= lengthA || -gap >= lengthB) return false;

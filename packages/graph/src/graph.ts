@@ -1,6 +1,12 @@
 import { type BackendName, detectHost } from "@tileconv/jit";
-import { type ElementType, type QuarterFormat, resolveTarget, type Target, type TargetOptions } from "@tileconv/target";
-import { product } from "./boxes.js";
+import {
+  type ElementType,
+  product,
+  type QuarterFormat,
+  resolveTarget,
+  type Target,
+  type TargetOptions,
+} from "@tileconv/target";
 import type { Codelet } from "./codelet.js";
 import { footprint } from "./footprint.js";
 import { MappingBuilder, NO_TILE, type Region, tensorRegions, type VariableMapping } from "./mapping.js";
@@ -115,6 +121,7 @@ export class Graph {
     return tensorRegions(tensor, (variable) => this.variableMapping(variable));
   }
 
+  /** @internal */
   variableMapping(variable: Variable): VariableMapping {
     return this.#mappingOf(variable).resolve();
   }

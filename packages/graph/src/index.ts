@@ -1,4 +1,5 @@
-export { denseStrides, product } from "./boxes.js";
+export { product } from "@tileconv/target";
+export { denseStrides } from "./boxes.js";
 export {
   type Codelet,
   defineCodelet,
@@ -12,7 +13,6 @@ export { Graph, type GraphOptions, type VariableOptions } from "./graph.js";
 export { NO_TILE, type Region, regionAt, type VariableMapping } from "./mapping.js";
 export { type Transfer, type TransferEnd, transfers } from "./pairing.js";
 export { copy, createLoop, execute, type Program, repeat, sequence } from "./program.js";
-export type { Mode, Span } from "./span.js";
 export { type ElementFormat, type StridedView, Tensor } from "./tensor.js";
 export type { Advance, Box, Lifetime, Loop, Variable } from "./variable.js";
 export type { ComputeSet, Vertex } from "./vertex.js";

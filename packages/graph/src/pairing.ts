@@ -2,7 +2,10 @@ import { clip, reach, type Span, shifted, split } from "./span.js";
 import type { Tensor } from "./tensor.js";
 import type { Advance, Box, Variable } from "./variable.js";
 
-/** One end of a transfer. Without a variable it is zeros. */
+/**
+ * One end of a transfer. Without a variable it is zeros.
+ * @internal
+ */
 export interface TransferEnd {
   readonly variable: Variable | undefined;
   readonly offset: number;
@@ -10,7 +13,10 @@ export interface TransferEnd {
   readonly advances: readonly Advance[];
 }
 
-/** Elements at the same positions of two tensors, where both are one strided box. */
+/**
+ * Elements at the same positions of two tensors, where both are one strided box.
+ * @internal
+ */
 export interface Transfer {
   readonly shape: readonly number[];
   readonly from: TransferEnd;
@@ -74,7 +80,10 @@ function pairBoxes(from: Box, to: Box): Transfer[] {
   });
 }
 
-/** Cuts two tensors of one shape into pieces that are a strided box in both: what a copy between them has to move. */
+/**
+ * Cuts two tensors of one shape into pieces that are a strided box in both: what a copy between them has to move.
+ * @internal
+ */
 export function transfers(from: Tensor, to: Tensor): Transfer[] {
   const result: Transfer[] = [];
   for (const target of to.boxes) {

@@ -1,3 +1,5 @@
+import { gcd } from "@tileconv/target";
+
 /** `count` positions that lie `step` apart along a tensor's axis, and `stride` elements apart in a variable. */
 export interface Mode {
   readonly count: number;
@@ -84,8 +86,6 @@ export function mirrored(span: Span, size: number): Span {
     modes: span.modes.map((mode) => ({ ...mode, stride: 0 - mode.stride })),
   };
 }
-
-const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
 /** One axis as two, of rows and of columns. It takes several pieces where a mode runs across the end of a row. */
 export function split(span: Span, columns: number): [row: Span, column: Span][] {

@@ -1,10 +1,9 @@
-import type { ElementType, QuarterFormat } from "@tileconv/target";
+import { type ElementType, product, type QuarterFormat } from "@tileconv/target";
 import {
   denseStrides,
   evenStride,
   gapBox,
   mapSpans,
-  product,
   reshapeBox,
   respanned,
   sliceSpan,

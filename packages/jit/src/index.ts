@@ -14,4 +14,3 @@ export type {
   Vector,
 } from "./language/types.js";
 export { type LoadedKernels, type LoadOptions, loadKernels } from "./load.js";
-export type { MappedCode } from "./native/types.js";

@@ -1,18 +1,13 @@
+import { indices, product } from "@tileconv/target";
 import { LIMITS } from "./limits.js";
 import { bracket } from "./text.js";
 
-export type Shape = readonly number[];
+export { indices, product as elementCount };
 
-export function elementCount(shape: Shape): number {
-  return shape.reduce((product, size) => product * size, 1);
-}
+export type Shape = readonly number[];
 
 export function sameShape(a: Shape, b: Shape): boolean {
   return a.length === b.length && a.every((size, axis) => size === b[axis]);
-}
-
-export function indices(count: number): number[] {
-  return Array.from({ length: count }, (_, index) => index);
 }
 
 export function repeated<T>(item: T, count: number): T[] {
@@ -26,7 +21,7 @@ export function checkShape(shape: Shape): Shape {
     throw new RangeError(`${bracket(shape)} is no shape: sizes are whole numbers, 0 or more`);
   }
   // An axis of size 0 must not excuse the others, whose sizes still count loops and tables.
-  if (elementCount(shape.filter((size) => size > 0)) > LIMITS.tensorElements) {
+  if (product(shape.filter((size) => size > 0)) > LIMITS.tensorElements) {
     throw new RangeError(`a tensor of shape ${bracket(shape)} is over the limit of ${LIMITS.tensorElements} elements`);
   }
   return shape;
@@ -66,5 +61,5 @@ export function broadcastShape(shapes: readonly Shape[]): Shape {
 
 /** The distance, in elements, between neighbours on each axis of a row-major tensor. */
 export function rowMajorStrides(shape: Shape): number[] {
-  return shape.map((_, axis) => elementCount(shape.slice(axis + 1)));
+  return shape.map((_, axis) => product(shape.slice(axis + 1)));
 }

@@ -1,5 +1,5 @@
 export { canonicalize, isZeroConvolution, usefulMacs } from "./algebra/canonical.js";
-export { type Dimension, dimensionsOf, type OperandAxis, type OutputAxis } from "./algebra/dimension.js";
+export { type Dimension, dimensionsOf, type OperandAxis } from "./algebra/dimension.js";
 export { inputGradientParams, passParams, weightGradientParams } from "./algebra/gradients.js";
 export { iteratePartitionParallel, type PartIndex, serialStepParams, tileOfPart } from "./algebra/partition.js";
 export { type ConvSlice, type IndexRange, type SubConvolution, subConvolution } from "./algebra/sub-convolution.js";
@@ -10,7 +10,7 @@ export { constraintsOf } from "./chip/constraints.js";
 export type { MethodContext, TileShare, UserMethod } from "./chip/method.js";
 export { explainPlan, type PlanExplanation } from "./explain.js";
 export { type FullyConnectedPlans, planFullyConnected } from "./fully-connected.js";
-export { type HostContext, hostPassParams, planHostConv, rankHostPlans } from "./host/index.js";
+export { hostPassParams, planHostConv, rankHostPlans } from "./host/index.js";
 export { type HostDimension, type HostPhase, hostDimensions, type Progression, patchOf } from "./host/phases.js";
 export type { HostPlan, HostPlanCost, HostSchedule, HostSplits } from "./host/plan.js";
 export { type LayerRecord, splitLayerRecord } from "./layer-record.js";

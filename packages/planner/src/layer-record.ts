@@ -13,6 +13,7 @@ type Choices = Pick<ConvOptions, "target" | "partialsType" | "tiles" | "constrai
 /**
  * Parts a record into parameters and options. What `options` say wins. The record's choices are for chips, and its
  * constraints for the forward pass, so elsewhere they are passed over.
+ * @internal
  */
 export function splitLayerRecord<Options extends Choices>(
   record: LayerRecord,

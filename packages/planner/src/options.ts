@@ -156,7 +156,10 @@ function optionsSchema() {
   });
 }
 
-/** Checks a user's options, refusing unknown keys, and fills in the defaults. */
+/**
+ * Checks a user's options, refusing unknown keys, and fills in the defaults.
+ * @internal
+ */
 export function resolveOptions(options: ConvOptions = {}): FullConvOptions {
   const given = parseOrThrow(optionsSchema(), options, "options");
   const phaseOfPass = {

@@ -98,7 +98,10 @@ function paramsSchema() {
   });
 }
 
-/** How errors speak of a layer. */
+/**
+ * How errors speak of a layer.
+ * @internal
+ */
 export function layerLabel(params: { readonly name?: string } | undefined): string {
   return typeof params?.name === "string" ? `layer ${JSON.stringify(params.name)}` : "convolution";
 }

@@ -1,5 +1,6 @@
 export { chips, convUnits, peakMacsPerTileCycle, vectorWidth } from "./chips.js";
 export { type ElementType, elementBytes, type QuarterFormat } from "./element-type.js";
+export { ceilDiv, gcd, indices, product } from "./integers.js";
 export { parseTarget } from "./parse.js";
 export { resolveTarget, type TargetOptions } from "./resolve.js";
 export { roundArrayTo, roundTo } from "./rounding.js";

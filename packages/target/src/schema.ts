@@ -1,6 +1,9 @@
 import * as v from "valibot";
 
-/** The most threads that a host target may have. */
+/**
+ * The most threads that a host target may have.
+ * @internal
+ */
 export const MAX_THREADS = 256;
 const MAX_TILES = 16_384;
 const GIB = 2 ** 30;

@@ -1,9 +1,4 @@
 export { type WinogradConvolutionArgs, winogradConvolution } from "./chip/convolution.js";
 export { createWinogradInput, createWinogradWeights, type WinogradOperandArgs } from "./chip/operands.js";
 export type { WinogradArgs } from "./chip/setting.js";
-export {
-  type HostWinogradBlock,
-  type HostWinogradShape,
-  hostWinogradBlock,
-  hostWinogradWeights,
-} from "./host/index.js";
+export { hostWinogradBlock, hostWinogradWeights } from "./host/index.js";

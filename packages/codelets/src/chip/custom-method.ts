@@ -3,7 +3,10 @@ import { blockFault, convFields, shareOf, type VertexShare } from "./blocks.js";
 import { type PositionWork, positionSweep, positionsFault } from "./sweep.js";
 import { emitSweep } from "./sweep-kernel.js";
 
-/** A vertex for a method of the user's own: it takes any grouping, and costs what `cycles` says of its share. */
+/**
+ * A vertex for a method of the user's own: it takes any grouping, and costs what `cycles` says of its share.
+ * @internal
+ */
 export function customMethodCodelet(name: string, cycles: (share: VertexShare) => number): Codelet<PositionWork> {
   return {
     name,

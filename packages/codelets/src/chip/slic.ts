@@ -25,7 +25,10 @@ export interface SlicParams extends ChannelBlocks {
   readonly worklists: readonly (readonly ConvRun[])[];
 }
 
-/** The kernel elements that SLIC takes at once. A kernel's width must be a multiple of it. */
+/**
+ * The kernel elements that SLIC takes at once. A kernel's width must be a multiple of it.
+ * @internal
+ */
 export const SLIC_WINDOW = 4;
 
 function sweepOf(vertex: ConvVertex<SlicParams>): Sweep {

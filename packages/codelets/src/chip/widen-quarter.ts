@@ -7,6 +7,7 @@ import { choiceFault } from "./blocks.js";
 /**
  * Turns a quarter operand into a half one, for methods without quarter instructions. A half holds any decoded quarter
  * exactly, and the scale stays beside it until the products are summed, so nothing is rounded.
+ * @internal
  */
 export const widenQuarterCodelet: Codelet<undefined> = {
   name: "widen-quarter",

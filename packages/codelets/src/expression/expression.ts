@@ -45,7 +45,10 @@ export type Expression =
   | { readonly op: "constant"; readonly value: number | "NaN" | "Infinity" | "-Infinity" | "-0" }
   | { readonly op: ElementwiseOp; readonly args: readonly Expression[] };
 
-/** A constant. The values that JSON has no number for are spelled out. */
+/**
+ * A constant. The values that JSON has no number for are spelled out.
+ * @internal
+ */
 export function constantExpression(value: number): Expression {
   const rounded = Math.fround(value);
   if (Object.is(rounded, -0)) return { op: "constant", value: "-0" };
@@ -53,19 +56,28 @@ export function constantExpression(value: number): Expression {
   return { op: "constant", value: Number.isNaN(rounded) ? "NaN" : rounded > 0 ? "Infinity" : "-Infinity" };
 }
 
-/** The value of an expression that is a constant. */
+/**
+ * The value of an expression that is a constant.
+ * @internal
+ */
 export function constantValue(expression: Expression): number | undefined {
   return expression.op === "constant" ? Number(expression.value) : undefined;
 }
 
-/** `expression` with each operand replaced. */
+/**
+ * `expression` with each operand replaced.
+ * @internal
+ */
 export function substituteOperands(expression: Expression, replacement: (index: number) => Expression): Expression {
   if (expression.op === "operand") return replacement(expression.index);
   if (expression.op === "constant") return expression;
   return { op: expression.op, args: expression.args.map((arg) => substituteOperands(arg, replacement)) };
 }
 
-/** The number of nodes in the tree, a repeated subtree counted each time. */
+/**
+ * The number of nodes in the tree, a repeated subtree counted each time.
+ * @internal
+ */
 export function expressionSize(expression: Expression): number {
   return "args" in expression ? expression.args.reduce((size, arg) => size + expressionSize(arg), 1) : 1;
 }

@@ -131,7 +131,10 @@ function emitMap(k: KernelBuilder, params: MapParams, fields: Readonly<Record<st
   });
 }
 
-/** Any elementwise computation, copy, fill or change of layout. An operand's axes of one element broadcast. */
+/**
+ * Any elementwise computation, copy, fill or change of layout. An operand's axes of one element broadcast.
+ * @internal
+ */
 export const mapCodelet: Codelet<MapParams> = {
   name: "map",
   fields: (params) =>

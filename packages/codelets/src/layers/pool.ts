@@ -2,7 +2,10 @@ import { type Codelet, product } from "@tileconv/graph";
 import { streamingCycles } from "./cycles.js";
 import { emitFold } from "./fold.js";
 
-/** Along one axis, tap `t` of output `i` is input `start + i·stride + t·dilation`. Taps outside the input are skipped. */
+/**
+ * Along one axis, tap `t` of output `i` is input `start + i·stride + t·dilation`. Taps outside the input are skipped.
+ * @internal
+ */
 export interface PoolAxis {
   readonly taps: number;
   readonly stride: number;
@@ -43,7 +46,10 @@ function segments(axis: PoolAxis, inputs: number, outputs: number): Segment[] {
   return found;
 }
 
-/** The maximum or mean of sliding windows. It never reads outside its input, so padding needs no storage. */
+/**
+ * The maximum or mean of sliding windows. It never reads outside its input, so padding needs no storage.
+ * @internal
+ */
 export const poolCodelet: Codelet<PoolParams> = {
   name: "pool",
   fields: { in: { access: "read", layout: "any" }, out: { access: "write", layout: "any" } },

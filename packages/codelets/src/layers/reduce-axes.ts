@@ -2,7 +2,10 @@ import type { Codelet } from "@tileconv/graph";
 import { streamingCycles } from "./cycles.js";
 import { emitFold, type ReduceOp } from "./fold.js";
 
-/** Reduces `in` over each axis on which `out` has one element. */
+/**
+ * Reduces `in` over each axis on which `out` has one element.
+ * @internal
+ */
 export const reduceAxesCodelet: Codelet<{ readonly op: ReduceOp }> = {
   name: "reduce-axes",
   fields: { in: { access: "read", layout: "any" }, out: { access: "write", layout: "any" } },

@@ -15,7 +15,10 @@ import {
   walkAxes,
 } from "./loops.js";
 
-/** Output `i` is the sum over `t` of `weights[i·taps + t]` times input `indices[i·taps + t]`. */
+/**
+ * Output `i` is the sum over `t` of `weights[i·taps + t]` times input `indices[i·taps + t]`.
+ * @internal
+ */
 export interface Resampling {
   readonly taps: number;
   readonly indices: Int32Array;
@@ -30,7 +33,10 @@ export interface ResampleParams {
   readonly indices: readonly number[];
 }
 
-/** Gathers or interpolates along one axis, from a table. Its vectors lie along another axis. */
+/**
+ * Gathers or interpolates along one axis, from a table. Its vectors lie along another axis.
+ * @internal
+ */
 export const resampleCodelet: Codelet<ResampleParams> = {
   name: "resample",
   fields: {

@@ -1,10 +1,10 @@
 import { type Graph, product, Tensor, type VariableOptions } from "@tileconv/graph";
 import type { ElementType } from "@tileconv/target";
+import { gcd } from "@tileconv/target";
 import { type Block, blockOf, type Role, ungrouped } from "../layout.js";
 import type { ChipConv } from "./chip-conv.js";
 import { leastElemsPerTile, mapToReaders } from "./map-to-readers.js";
 import { afterSwap, operandViews, serialCut } from "./operands.js";
-import { gcd } from "./worklists.js";
 
 /** A variable to be made. Its shape is internal, and its `data` is in the order of storage. */
 export type Allocation = Omit<VariableOptions, "tile">;

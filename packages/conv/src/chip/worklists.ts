@@ -2,6 +2,7 @@ import type { ChannelBlocks, ConvRun, RunSteps, VmacAccumulations, VmacParams } 
 import { workerPartition } from "@tileconv/cost";
 import { denseStrides } from "@tileconv/graph";
 import type { Dimension } from "@tileconv/planner";
+import { gcd } from "@tileconv/target";
 import { axesFrom } from "../layout.js";
 import { leadingZeros } from "./transform-views.js";
 
@@ -19,8 +20,6 @@ interface Reach {
   readonly input: number;
   readonly count: number;
 }
-
-export const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
 function stepsOf({ input, output }: Dimension): RunSteps {
   const common = gcd(input.dilation, output.stride);

@@ -120,6 +120,7 @@ function addPass(graph: Graph, pass: Pass, args: HostPassArgs & HostStoreArgs, o
 /**
  * A forward convolution on a host graph. `borderedInput` is the input seen with the zeros around it that
  * `hostInputBorder` asks for, which saves making a padded copy. Constant weights are packed when the graph is compiled.
+ * @internal
  */
 export function hostConvolution(
   graph: Graph,
@@ -133,7 +134,10 @@ function exchangeWithinGroups(tensor: Tensor, groups: number, a: number): Tensor
   return tensor.unflatten(0, [groups, a]).moveAxis(2, 1).flatten(0, 2);
 }
 
-/** The gradient with respect to the input on a host graph, which is also a transposed convolution. */
+/**
+ * The gradient with respect to the input on a host graph, which is also a transposed convolution.
+ * @internal
+ */
 export function hostInputGradient(
   graph: Graph,
   args: HostPassArgs & HostStoreArgs & { outputGradient: Tensor; weights: Tensor },
@@ -160,7 +164,10 @@ export function hostWeightGradient(
   return { output: output.moveAxis(1, 0), program };
 }
 
-/** The zeros that a forward convolution reads around its input, and the unused channels it would like after each position. */
+/**
+ * The zeros that a forward convolution reads around its input, and the unused channels it would like after each position.
+ * @internal
+ */
 export function hostInputBorder(
   params: ConvParams,
   options: ConvOptions = {},

@@ -21,7 +21,10 @@ export function usefulMacs(params: FullConvParams): number {
   return product([batchSize, groups, inChannels, outChannels, ...perDimension]);
 }
 
-/** Whether no product contributes, so that the result is all zeros. */
+/**
+ * Whether no product contributes, so that the result is all zeros.
+ * @internal
+ */
 export function isZeroConvolution(params: FullConvParams): boolean {
   return usefulMacs(params) === 0;
 }
@@ -64,7 +67,7 @@ function trimOperand(axis: OperandAxis, used: Span): OperandAxis {
 }
 
 /** The padding at the start and the end, as seen after the flip. */
-export const seenPadding = (axis: OperandAxis): [number, number] =>
+const seenPadding = (axis: OperandAxis): [number, number] =>
   axis.flip ? [axis.paddingUpper, axis.paddingLower] : [axis.paddingLower, axis.paddingUpper];
 
 function withSeenPadding(axis: OperandAxis, [start, end]: readonly number[]): OperandAxis {

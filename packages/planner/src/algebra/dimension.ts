@@ -1,6 +1,9 @@
 import type { FullConvParams } from "../params.js";
 
-/** The input or the kernel along one field dimension. */
+/**
+ * The input or the kernel along one field dimension.
+ * @internal
+ */
 export interface OperandAxis {
   readonly size: number;
   readonly truncationLower: number;
@@ -20,7 +23,10 @@ export interface OutputAxis {
   readonly paddingUpper: number;
 }
 
-/** One field dimension of a convolution. Dimensions are independent, so the algebra works on one at a time. */
+/**
+ * One field dimension of a convolution. Dimensions are independent, so the algebra works on one at a time.
+ * @internal
+ */
 export interface Dimension {
   readonly input: OperandAxis;
   readonly kernel: OperandAxis;
@@ -70,7 +76,10 @@ export function outputSize(dimension: Dimension): number {
   return dimension.output.paddingLower + sampledSize(dimension) + dimension.output.paddingUpper;
 }
 
-/** The parameters, a field dimension at a time. */
+/**
+ * The parameters, a field dimension at a time.
+ * @internal
+ */
 export function dimensionsOf(params: FullConvParams): Dimension[] {
   const operand = (name: "input" | "kernel", size: number, d: number): OperandAxis => ({
     size,

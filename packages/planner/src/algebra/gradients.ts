@@ -88,7 +88,10 @@ export function weightGradientParams(forward: FullConvParams): FullConvParams {
   });
 }
 
-/** The canonical parameters of the convolution that computes `pass`. */
+/**
+ * The canonical parameters of the convolution that computes `pass`.
+ * @internal
+ */
 export function passParams(forward: FullConvParams, pass: Pass): FullConvParams {
   if (pass === "forward") return canonicalize(forward);
   return pass === "inputGradient" ? inputGradientParams(forward) : weightGradientParams(forward);

@@ -29,6 +29,7 @@ export function tilesUsed(partition: Partition): number {
 /**
  * What one step of a serial split computes. Step i takes the channels from i times this many; those past the end
  * of the whole are zeros.
+ * @internal
  */
 export function serialStepParams(params: FullConvParams, partition: Partition): FullConvParams {
   const share = (channels: number, grain: number, steps: number) =>

@@ -20,7 +20,10 @@ export interface HostContext {
 
 const METHODS = ["direct", "depthwise", "winograd"];
 
-/** The convolution that the host computes for a pass. The forward one is left as written, so its padding stays whole. */
+/**
+ * The convolution that the host computes for a pass. The forward one is left as written, so its padding stays whole.
+ * @internal
+ */
 export function hostPassParams(forward: FullConvParams, pass: Pass): FullConvParams {
   if (pass === "forward") return forward;
   return pass === "inputGradient" ? inputGradientParams(forward) : weightGradientParams(forward);
@@ -96,7 +99,10 @@ function search(problem: HostProblem, options: FullConvOptions, slack: number): 
   return plans.sort((a, b) => a.cost.cycles - b.cost.cycles);
 }
 
-/** Every plan that the host's search considers, cheapest first. `params` are the forward ones. */
+/**
+ * Every plan that the host's search considers, cheapest first. `params` are the forward ones.
+ * @internal
+ */
 export function rankHostPlans(
   params: FullConvParams,
   options: ConvOptions = {},
@@ -107,7 +113,10 @@ export function rankHostPlans(
   return full.plan ? [pinned(problem, full.plan)] : search(problem, full, Infinity);
 }
 
-/** The cheapest plan for the host, or the pinned one once it is checked. `params` are the forward ones. */
+/**
+ * The cheapest plan for the host, or the pinned one once it is checked. `params` are the forward ones.
+ * @internal
+ */
 export function planHostConv(params: FullConvParams, options: ConvOptions = {}, context: HostContext = {}): HostPlan {
   const full = resolveOptions(options);
   const problem = problemOf(params, full, context);

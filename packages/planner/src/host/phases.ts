@@ -9,7 +9,10 @@ import {
 import { ceilDiv, gcd, indices, product } from "../integers.js";
 import { type FullConvParams, layerLabel } from "../params.js";
 
-/** Evenly spaced positions. */
+/**
+ * Evenly spaced positions.
+ * @internal
+ */
 export interface Progression {
   readonly first: number;
   readonly step: number;
@@ -20,6 +23,7 @@ export interface Progression {
  * Outputs along one dimension that meet the same taps: output `t` is the sum over `u` of tap `u` times input
  * `inputFirst + t·inputStride + u·inputDilation`. Operands are counted after truncation and flipping, and an input
  * outside them is zero. Input dilation makes several phases, so its inserted zeros are never multiplied.
+ * @internal
  */
 export interface HostPhase {
   readonly outputs: Progression;
@@ -29,7 +33,10 @@ export interface HostPhase {
   readonly inputDilation: number;
 }
 
-/** One field dimension as the host computes it. */
+/**
+ * One field dimension as the host computes it.
+ * @internal
+ */
 export interface HostDimension {
   /** They cover every output once. */
   readonly phases: readonly HostPhase[];
@@ -117,7 +124,10 @@ export function takesPatches({ taps, inputStride, inputDilation }: HostPhase): b
   return taps.count > 1 && inputDilation % inputStride === 0 && inputDilation <= MAX_GRIDS * inputStride;
 }
 
-/** The outputs in each patch of a phase, where the plan asks for `patch`. */
+/**
+ * The outputs in each patch of a phase, where the plan asks for `patch`.
+ * @internal
+ */
 export function patchOf(phase: HostPhase, patch: number): number {
   return takesPatches(phase) ? Math.min(patch, phase.outputs.count) : 1;
 }
@@ -146,7 +156,10 @@ function checkPhaseCount(params: FullConvParams, dimensions: readonly Dimension[
   );
 }
 
-/** The field, with size-1 dimensions in front to make at least two, as phases for patches of the given sizes. */
+/**
+ * The field, with size-1 dimensions in front to make at least two, as phases for patches of the given sizes.
+ * @internal
+ */
 export function hostDimensions(params: FullConvParams, patch: readonly number[] = []): HostDimension[] {
   const own = dimensionsOf(params);
   checkPhaseCount(params, own);

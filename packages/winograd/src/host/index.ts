@@ -39,6 +39,7 @@ const pointsOf = ({ patch, taps }: HostWinogradShape): number[] => patch.map((si
 /**
  * The kernel transform on the host. Takes weights packed as `[groups, panels, down, across, inChannels, panel]`, and
  * gives them as `[down, across, groups, panels, inChannels, panel]` in points: a constant, if they are one.
+ * @internal
  */
 export function hostWinogradWeights(
   graph: Graph,
@@ -92,6 +93,7 @@ function patchRuns(outputs: number, patch: number): { first: number; patches: nu
 /**
  * Winograd's data transform, products and inverse transform for a few patches, with everything between them in cache.
  * The products of each point overwrite the transformed data of the point before, which halves the space.
+ * @internal
  */
 export function hostWinogradBlock(graph: Graph, block: HostWinogradBlock): Program {
   const { name, tile, windows, weights, stored, store, patch, taps, rows, vectors } = block;
