@@ -66,6 +66,11 @@ describe("a picture enters as RGB from 0 to 1", () => {
     expect([...tensorToPixels(tensor, colouring).samples]).toEqual([...colours]);
   });
 
+  test("stretched to a fixed size", async () => {
+    const { data } = await tensorOf(await image(Uint8Array.of(0, 255), 1).png().toBuffer(), [1, 1, 2, 16]);
+    expect([data.length, data[0], data[15], data[16], data[31]]).toEqual([32, 0, 1, 0, 1]);
+  });
+
   test("with channels last", async () => {
     const bytes = await image(Uint8Array.of(...colours, ...colours), 3)
       .png()

@@ -22,7 +22,7 @@ const enlarge = writeModel({
 });
 
 const classify = writeModel({
-  inputs: [{ name: "image", shape: [1, 3, 4, 4] }],
+  inputs: [{ name: "image", shape: [1, 3, 1, 2] }],
   outputs: [{ name: "scores" }],
   nodes: [
     { op: "GlobalAveragePool", inputs: ["image"], outputs: ["means"] },
@@ -56,7 +56,7 @@ const { run, json, refusal, read, folder } = workspace({
   "in.png": await sharp(Uint8Array.of(10, 20, 30, 200, 100, 0), { raw: { width: 2, height: 1, channels: 3 } })
     .png()
     .toBuffer(),
-  "labels.txt": "red\r\ngreen\r\nblue\r\n",
+  "labels.txt": "blue\r\ngreen\r\nred\r\n",
   "a.npy": npyFile("<f8", "(2,)", Float64Array.of(5, 7)),
   "b.pb": encodeTensor({ shape: [1, 2], data: Float32Array.of(1, 2) }),
   "shape.npy": npyFile("<i8", "(2,)", BigInt64Array.of(2n, 1n)),
@@ -71,9 +71,9 @@ test("a picture's size fills in the model's, and the result is a picture", async
 
 test("a classifier's top classes follow the mean, the scale and the channel order", () => {
   const { outputs } = json("run classify.onnx -i in.png --bgr --mean 0,0,1 --scale 255 --labels labels.txt --top 2");
-  expect(outputs[0].top.map(({ label, score }) => [label, Math.round(score / 5) * 5])).toEqual([
+  expect(outputs[0].top.map(({ label, score }) => [label, Math.round(score)])).toEqual([
     ["green", 60],
-    ["red", 15],
+    ["blue", 15],
   ]);
 });
 

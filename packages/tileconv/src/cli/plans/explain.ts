@@ -30,21 +30,21 @@ function costLines({ estimate }: PlanData, plan: Plan): string[] {
   return tableLines({ columns, rows: estimate });
 }
 
-/** What tells a runner-up from a winner of the same method. */
-function difference(rival: PlanData, winner: PlanData): string {
+/** A runner-up's method, and what tells it from a winner of the same one. */
+function rivalName(rival: PlanData, winner: PlanData): string {
   const transforms = ({ facts }: PlanData): string | undefined => facts.find(([label]) => label === "Transforms")?.[1];
-  if (rival.method !== winner.method) return "";
-  return transforms(rival) === transforms(winner) ? " with other splits" : ` with the transforms: ${transforms(rival)}`;
+  if (rival.method !== winner.method) return rival.method;
+  return `${rival.method}, other ${transforms(rival) === transforms(winner) ? "splits" : "transforms"}`;
 }
 
 function rivalLines({ explanation, plan: winner }: Planned, describe: (plan: Plan) => PlanData): string[][] {
   const { runnersUp = [], ruledOut = [] } = explanation ?? {};
   type Rival = (typeof runnersUp)[number];
   const columns = [
-    textColumn<Rival>("runner-up", ({ plan }) => plan.method),
+    textColumn<Rival>("runner-up", ({ plan }) => rivalName(describe(plan), describe(winner))),
     textColumn<Rival>("cycles", ({ plan }) => plan.cost.cycles),
     bytesColumn<Rival>("tempBytes", "temp", ({ plan }) => plan.cost.tempBytes),
-    textColumn<Rival>("why it lost", ({ plan, reason }) => reason + difference(describe(plan), describe(winner))),
+    textColumn<Rival>("why it lost", ({ reason }) => reason),
   ];
   return [tableLines({ columns, rows: runnersUp }), ruledOut.map(({ method, reason }) => `Not ${method}: ${reason}`)];
 }

@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { workspace } from "./command.js";
+
+const PAGE = "../../../docs/tutorial.md";
+const { run, write, read } = workspace();
+
+function runLine(line) {
+  const [, words, file] = /^tileconv (.*?)(?: > (\S+))?$/.exec(line);
+  const { stdout } = run(words);
+  if (file) write(file, stdout);
+  return stdout;
+}
+
+// When the model's figures change, `vitest -u` rewrites the page; then read its prose again.
+test("the tutorial's commands print what it shows", { timeout: 600_000 }, async () => {
+  let printed = "";
+  const page = readFileSync(new URL(PAGE, import.meta.url), "utf8");
+  const rerun = page.replace(/(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```/gs, (block, file, language, body) => {
+    if (language === "text") return block.replace(/```text\n.*/s, () => `\`\`\`text\n${printed}\`\`\``);
+    if (language === "sh") for (const line of body.trimEnd().split("\n")) printed = runLine(line);
+    else write(file, body);
+    return block;
+  });
+  await expect(rerun).toMatchFileSnapshot(PAGE);
+  expect(rerun).toMatch(/It fits.*It does not fit.*It fits/s);
+  expect(String(read("resnet18.html"))).toMatch(/^<!doctype html>/);
+});
