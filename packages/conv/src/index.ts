@@ -2,7 +2,6 @@ export { iteratePartitionParallel } from "@tileconv/planner";
 export {
   type CompileConvOptions,
   type CompiledConv,
-  type ConvOperands,
   type ConvResult,
   type ConvRunOptions,
   compileConv,
@@ -22,6 +21,7 @@ export {
 } from "./matmul.js";
 export { type MultiConvolutionArgs, type MultiConvolutionResult, multiConvolution } from "./multi-convolution.js";
 export type { ConvGraphArgs } from "./pass.js";
+export type { ConvOperands } from "./pass-graph.js";
 export { convolutionPreprocess, type PreprocessedConv } from "./preprocess.js";
 export { type ConvProfile, type PassPlans, type ProfileConvOptions, profileConv } from "./profile-conv.js";
 export { type ConvStage, ProgramTree } from "./program-tree.js";

@@ -12,7 +12,8 @@ import { checkFitsMemory } from "./run/heap.js";
 import { Installation } from "./run/installation.js";
 import { outlineOf } from "./run/measured-profile.js";
 import { thePool } from "./run/pool.js";
-import { Port, Storage } from "./run/storage.js";
+import { Port } from "./run/port.js";
+import { Storage } from "./run/storage.js";
 import { validate } from "./validate.js";
 
 export interface CompileOptions {
@@ -33,9 +34,9 @@ function isProgram(programs: Program | Readonly<Record<string, Program>>): progr
   return typeof programs.kind === "string";
 }
 
-function laneCount(graph: Graph, threads: number | undefined): number {
+function laneCount(graph: Graph, backend: BackendName, threads: number | undefined): number {
   if (graph.target.kind === "host") return graph.tiles;
-  return Math.min(graph.tiles, resolveTarget({ threads }, detectHost()).tiles);
+  return Math.min(graph.tiles, resolveTarget({ threads }, detectHost(backend)).tiles);
 }
 
 function placeProgram(
@@ -72,7 +73,7 @@ export async function compile(
   const named = Object.entries(isProgram(programs) ? { main: programs } : programs);
   const backend = resolveBackend(options.backend ?? graph.backend);
   const guardWords = options.guardWords ? LINE_WORDS : 0;
-  const lanes = laneCount(graph, options.threads);
+  const lanes = laneCount(graph, backend.name, options.threads);
   const all = named.map(([, program]) => program);
   validate(graph, all);
   if (graph.target.kind === "chip") assertFits(graph, all);

@@ -1,9 +1,11 @@
 import type { Backend } from "@tileconv/jit";
 import type { Target } from "@tileconv/target";
+import { checkArrays, lookUp } from "./check-arrays.js";
 import type { Profile } from "./profile/index.js";
 import type { Installation, Placed } from "./run/installation.js";
 import { measuredProfile, type Outline } from "./run/measured-profile.js";
-import type { Port, Storage } from "./run/storage.js";
+import type { Port } from "./run/port.js";
+import type { Storage } from "./run/storage.js";
 
 export interface RunOptions {
   /** Which of several programs to run. */
@@ -37,37 +39,6 @@ export interface RunnableProgram extends Placed {
   readonly requiredInputs: readonly string[];
   readonly outline: Outline;
   readonly guards?: { readonly arena: Storage; readonly resident: Storage };
-}
-
-function lookUp<T>(named: ReadonlyMap<string, T>, role: string, name: string): T {
-  const found = named.get(name);
-  if (found) return found;
-  const names = [...named.keys()].map((known) => `"${known}"`).join(", ");
-  throw new TypeError(`there is no ${role} "${name}": ${names ? `use ${names}` : `there are no ${role}s`}`);
-}
-
-/**
- * Throws unless each array is a `Float32Array` that fits the input or output of its name.
- * @internal
- */
-export function checkArrays(
-  ports: ReadonlyMap<string, { readonly shape: readonly number[]; readonly elements: number }>,
-  role: string,
-  arrays: RunOptions["inputs"],
-): void {
-  for (const name in arrays) {
-    const [{ shape, elements }, array] = [lookUp(ports, role, name), arrays[name]];
-    // The tag also recognises an array from another realm.
-    const kind = (array as Float32Array | undefined)?.[Symbol.toStringTag];
-    if (kind !== "Float32Array") {
-      throw new TypeError(
-        `${role} "${name}" is ${kind ?? array?.constructor?.name ?? array}, but must be a Float32Array`,
-      );
-    }
-    if (array.length !== elements) {
-      throw new RangeError(`${role} "${name}" has ${array.length} values, but its shape [${shape}] needs ${elements}`);
-    }
-  }
 }
 
 function release(installation: Installation): void {

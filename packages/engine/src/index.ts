@@ -1,4 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+
+export { checkArrays } from "./check-arrays.js";
 export { type CompileOptions, compile } from "./compile.js";
-export { checkArrays, type Executable, type RunOptions } from "./executable.js";
+export type { Executable, RunOptions } from "./executable.js";
 export * from "./profile/index.js";

@@ -15,6 +15,7 @@ import {
   type Tensor,
   type Variable,
 } from "@tileconv/graph";
+import { overTrips } from "./over-trips.js";
 
 /** A box that some party to a step reads or writes. */
 interface Touch {
@@ -27,20 +28,13 @@ interface Touch {
   readonly describe: () => string;
 }
 
-function sweep(box: Box, area: Footprint): Footprint {
-  if (box.advances.length === 0) return area;
-  const trips = box.advances.map(({ loop, strideElems }) => ({ count: loop.count, stride: strideElems }));
-  return stridedFootprint(area.begin, [{ count: area.runElems, stride: 1 }, ...area.repeats, ...trips]);
-}
-
 /** Whether two boxes share an element on any one trip of their loops. */
 function collide(a: Touch, b: Touch): boolean {
   const drift = new Map<Loop, number>();
   for (const { loop, strideElems } of b.box.advances) drift.set(loop, (drift.get(loop) ?? 0) + strideElems);
   for (const { loop, strideElems } of a.box.advances) drift.set(loop, (drift.get(loop) ?? 0) - strideElems);
-  const trips = [...drift].map(([{ count }, stride]) => ({ count, stride }));
-  const relative = stridedFootprint(b.area.begin, [{ count: b.area.runElems, stride: 1 }, ...b.area.repeats, ...trips]);
-  return overlaps(a.area, relative);
+  const relative = [...drift].map(([loop, strideElems]) => ({ loop, strideElems }));
+  return overlaps(a.area, overTrips(b.area, relative));
 }
 
 function repeatsAnElement({ box, area }: Touch): boolean {
@@ -87,7 +81,8 @@ class Validator {
         const { variable } = box;
         if (!variable) continue;
         const area = footprint(box);
-        const touch = { party, writes, box, area, swept: sweep(box, area), describe };
+        const swept = box.advances.length === 0 ? area : overTrips(area, box.advances);
+        const touch = { party, writes, box, area, swept, describe };
         if (box.advances.some(({ loop }) => !loops.includes(loop))) {
           throw new Error(`${describe()} follows a loop, but is not inside that loop's repeat`);
         }

@@ -1,4 +1,5 @@
 import type { KernelBuilder, Pointer, Vector } from "@tileconv/jit";
+import { LINE_WORDS } from "./layout.js";
 
 /** One axis of a copy, with its stride at each end. */
 export interface CopyAxis {
@@ -7,7 +8,6 @@ export interface CopyAxis {
   readonly to: number;
 }
 
-const LINE_ELEMS = 16;
 /** The side of a square whose source stays in the L2 cache while it is turned. */
 const TILE_ELEMS = 256;
 const UNROLL = 4;
@@ -74,7 +74,7 @@ function copyTransposed(mover: Mover, from: Pointer, across: CopyAxis, down: Cop
   const evenness = (stride: number): number => Math.min(1024, stride & -stride);
   const acrossInside = evenness(down.from) >= 512 && evenness(down.from) > evenness(across.to);
   const lines = (outer: CopyAxis, inner: CopyAxis, body: (outer: number, inner: number) => void): void =>
-    mover.blocks(outer, LINE_ELEMS, (a) => mover.blocks(inner, LINE_ELEMS, (b) => body(a, b)));
+    mover.blocks(outer, LINE_WORDS, (a) => mover.blocks(inner, LINE_WORDS, (b) => body(a, b)));
   mover.blocks(across, TILE_ELEMS, (columns) =>
     mover.blocks(down, TILE_ELEMS, (rows) => {
       const [wide, high] = [

@@ -1,6 +1,7 @@
 import { product, stridedFootprint, type Transfer, type TransferEnd } from "@tileconv/graph";
 import { type CopyAxis, copyKernel } from "./copy-kernel.js";
 import type { KernelLibrary } from "./kernel-library.js";
+import { LINE_WORDS } from "./layout.js";
 import type { Operand, Task } from "./task.js";
 
 /** Below this a thread's share of a copy takes less time than handing it over. */
@@ -40,7 +41,7 @@ function share({ axes, from, to }: Move, lanes: number): Move[] {
   const outermost = slowestSource.count > axes[0].count ? slowestSource : axes[0];
   const axis = outermost.count >= 4 * parts ? outermost : axes.reduce((a, b) => (b.count > a.count ? b : a));
   // Where the axis is contiguous, parts meet at the edge of a cache line.
-  const grain = axis.to === 1 || axis.from === 1 ? 16 : 1;
+  const grain = axis.to === 1 || axis.from === 1 ? LINE_WORDS : 1;
   const size = Math.ceil(axis.count / parts / grain) * grain;
   return Array.from({ length: Math.ceil(axis.count / size) }, (_, part) => ({
     axes: axes.map((a) => (a === axis ? { ...a, count: Math.min(size, a.count - part * size) } : a)),

@@ -1,4 +1,5 @@
-import { type Footprint, overlaps, stridedFootprint, type Variable } from "@tileconv/graph";
+import { type Footprint, overlaps, type Variable } from "@tileconv/graph";
+import { overTrips } from "../over-trips.js";
 import { type Step, taskSteps } from "./task.js";
 
 /** Memory that a lane touches in one step, by absolute address, so that reuse shows up as a conflict too. */
@@ -25,9 +26,7 @@ export function accessesByLane(step: Step, addressOf: (variable: Variable) => nu
     lanes.set(lane, accesses);
     for (const { variable, area, advances, reads, writes } of operands) {
       if (!reads && !writes) continue;
-      const trips = advances.map(({ loop, strideElems }) => ({ count: loop.count, stride: strideElems }));
-      const axes = [{ count: area.runElems, stride: 1 }, ...area.repeats, ...trips];
-      (writes ? accesses.writes : accesses.reads).push(stridedFootprint(addressOf(variable) + area.begin, axes));
+      (writes ? accesses.writes : accesses.reads).push(overTrips(area, advances, addressOf(variable)));
     }
   }
   for (const [lane, { reads, writes }] of lanes)

@@ -13,6 +13,7 @@ import {
 import type { KernelField } from "@tileconv/jit";
 import { copyTasks } from "./copy-tasks.js";
 import type { KernelLibrary } from "./kernel-library.js";
+import { wholeLines } from "./layout.js";
 import type { Operand, Step, Task } from "./task.js";
 
 function suits({ strides }: StridedView, shape: readonly number[], layout: FieldSpec["layout"] = "rows"): boolean {
@@ -79,7 +80,7 @@ export class Lowering {
       let view = tensor.strided();
       if (!view || !suits(view, shape, layout)) {
         const begin = staged;
-        staged += Math.ceil(elements / 16) * 16;
+        staged += wholeLines(elements);
         staging.elements = Math.max(staging.elements, staged);
         const dense = Tensor.of(staging)
           .slice(0, begin, begin + elements)

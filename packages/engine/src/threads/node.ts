@@ -17,8 +17,10 @@ export function startWorker(events: WorkerEvents): WorkerHandle {
 }
 
 export function connectToPool(onMessage: (message: unknown) => void): PoolHandle {
+  const pool = poolHandle((reply) => parentPort?.postMessage(reply));
   parentPort?.on("message", onMessage);
-  return poolHandle((reply) => parentPort?.postMessage(reply));
+  parentPort?.on("messageerror", () => pool.fail("it could not read a message"));
+  return pool;
 }
 
 export function nextTurn(): Promise<void> {
