@@ -7,7 +7,7 @@ import { LINE_WORDS, layOutInOrder } from "./compile/layout.js";
 import { Lowering } from "./compile/lower.js";
 import { type Prepared, prepare } from "./compile/prepare.js";
 import { type Executable, RunnableGraph, type RunnableProgram } from "./executable.js";
-import { assertFits } from "./profile/index.js";
+import { assertFits } from "./profile/fits.js";
 import { checkFitsMemory } from "./run/heap.js";
 import { Installation } from "./run/installation.js";
 import { outlineOf } from "./run/measured-profile.js";

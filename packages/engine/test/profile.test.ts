@@ -1,7 +1,8 @@
-import { assertFits, expandTileRuns, parseProfile, profile, profileLayers } from "@tileconv/engine";
+import { expandTileRuns, parseProfile, profile, profileLayers } from "@tileconv/engine";
 import { copy, createLoop, defineCodelet, execute, Graph, repeat, sequence, Tensor } from "@tileconv/graph";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { assertFits } from "../src/profile/fits.js";
 
 const work = defineCodelet({
   name: "Work",

@@ -8,7 +8,7 @@ export function checkCounts(owner: string, counts: Readonly<Record<string, numbe
   }
 }
 
-export function totalLength(regions: readonly Interval[]): number {
+function totalLength(regions: readonly Interval[]): number {
   return regions.reduce((sum, [begin, end]) => sum + end - begin, 0);
 }
 

@@ -5,7 +5,10 @@ import { roundTo } from "../rounding.js";
 import { addElementwise } from "./elementwise.js";
 import { shapeFault, walkVectors } from "./walk-vectors.js";
 
-/** `to = from`, rounded to the type of `to`. */
+/**
+ * `to = from`, rounded to the type of `to`.
+ * @internal
+ */
 export const castCodelet = defineCodelet({
   name: "cast",
   fields: { from: { access: "read" }, to: { access: "write" } },

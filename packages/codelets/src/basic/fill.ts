@@ -4,7 +4,10 @@ import { elementBytes, roundTo } from "@tileconv/target";
 import { addElementwise } from "./elementwise.js";
 import { walkVectors } from "./walk-vectors.js";
 
-/** `to = value`, rounded to its type. */
+/**
+ * `to = value`, rounded to its type.
+ * @internal
+ */
 export const fillCodelet = defineCodelet<{ readonly value: number }>({
   name: "fill",
   fields: { to: { access: "write" } },

@@ -20,7 +20,10 @@ import {
   walkAxes,
 } from "./loops.js";
 
-/** `out = expression(in0, in1, …)`, element by element. */
+/**
+ * `out = expression(in0, in1, …)`, element by element.
+ * @internal
+ */
 export interface MapParams {
   readonly expression: Expression;
   readonly operands: number;

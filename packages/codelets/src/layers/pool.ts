@@ -16,7 +16,10 @@ export interface PoolAxis {
   readonly countedUpper: number;
 }
 
-/** A pool, with an entry for every axis of its fields. */
+/**
+ * A pool, with an entry for every axis of its fields.
+ * @internal
+ */
 export interface PoolParams {
   readonly kind: "max" | "average";
   readonly axes: readonly PoolAxis[];

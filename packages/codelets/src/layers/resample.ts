@@ -26,7 +26,10 @@ export interface Resampling {
   readonly weights?: Float32Array;
 }
 
-/** The indices of a `Resampling` along one axis. Its weights are the field `weights`, of shape `[outputs, taps]`. */
+/**
+ * The indices of a `Resampling` along one axis. Its weights are the field `weights`, of shape `[outputs, taps]`.
+ * @internal
+ */
 export interface ResampleParams {
   readonly axis: number;
   readonly taps: number;

@@ -23,7 +23,10 @@ function cyclesOf(fields: Fields, chip: ChipTarget, variant: { singleInput: bool
   return reduce({ elements, depth, dataPathBits, workers, partialsType, outputType, singleInput, fastReduce });
 }
 
-/** Sums `rows`, `[depth][elements]`, into `output`. It follows a pointer for each row, and takes any length. */
+/**
+ * Sums `rows`, `[depth][elements]`, into `output`. It follows a pointer for each row, and takes any length.
+ * @internal
+ */
 export const reduceCodelet = defineCodelet({
   name: "reduce",
   fields: { rows, output },
@@ -50,11 +53,17 @@ function singleInputCodelet(name: string, fastReduce: boolean): Codelet<undefine
   };
 }
 
-/** Adds `rows`, received into one buffer, to the tile's `own` row. The length must fill the accumulators evenly. */
+/**
+ * Adds `rows`, received into one buffer, to the tile's `own` row. The length must fill the accumulators evenly.
+ * @internal
+ */
 export const reduceSingleInputCodelet: Codelet<undefined> = /* @__PURE__ */ singleInputCodelet(
   "reduce-single-input",
   false,
 );
 
-/** As {@link reduceSingleInputCodelet}, with the received rows in interleaved memory, which loads twice as fast. */
+/**
+ * As {@link reduceSingleInputCodelet}, with the received rows in interleaved memory, which loads twice as fast.
+ * @internal
+ */
 export const reduceFastCodelet: Codelet<undefined> = /* @__PURE__ */ singleInputCodelet("reduce-fast", true);

@@ -97,6 +97,7 @@ function accumulateCodelet(
  *     data      [inGroups][patches][16][inChans]
  *     kernels   [outGroups][inGroups][16][outChans][inChans]
  *     partials  [outGroups][patches][16][outChans]
+ * @internal
  */
 export const winogradAccumulateCodelets: Readonly<
   Record<"published" | "corrected", Codelet<WinogradAccumulateParams>>

@@ -81,21 +81,30 @@ const A_TRANSPOSED = [
   [0, 1, -1, -1],
 ];
 
-/** Bᵀ d B of F(2×2, 3×3), from `input` `[patches][16][channels]` to an `output` of the same shape. */
+/**
+ * Bᵀ d B of F(2×2, 3×3), from `input` `[patches][16][channels]` to an `output` of the same shape.
+ * @internal
+ */
 export const winogradDataCodelet: Codelet<undefined> = /* @__PURE__ */ transformCodelet(
   "winograd-data-transform",
   B_TRANSPOSED,
   winogradDataTransform,
 );
 
-/** G g Gᵀ of F(2×2, 3×3), from `input` `[kernels][9][channels]` to `output` `[kernels][16][channels]`. */
+/**
+ * G g Gᵀ of F(2×2, 3×3), from `input` `[kernels][9][channels]` to `output` `[kernels][16][channels]`.
+ * @internal
+ */
 export const winogradKernelCodelet: Codelet<undefined> = /* @__PURE__ */ transformCodelet(
   "winograd-kernel-transform",
   G,
   winogradKernelTransform,
 );
 
-/** Aᵀ m A of F(2×2, 3×3), from `input` `[patches][16][channels]` to `output` `[patches][4][channels]`. */
+/**
+ * Aᵀ m A of F(2×2, 3×3), from `input` `[patches][16][channels]` to `output` `[patches][4][channels]`.
+ * @internal
+ */
 export const winogradInverseCodelet: Codelet<undefined> = /* @__PURE__ */ transformCodelet(
   "winograd-inverse-transform",
   A_TRANSPOSED,

@@ -1,4 +1,3 @@
-export { assertFits } from "./fits.js";
 export { type ProfileLayer, profileLayers } from "./layers.js";
 export { parseProfile } from "./parse.js";
 export { type ProfileOptions, profile } from "./profile.js";
