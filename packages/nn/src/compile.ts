@@ -11,6 +11,7 @@ import { prune } from "./passes/rewrite.js";
 import { byLayer, layerFacts, type NetworkProfile } from "./profile.js";
 import { resolveSettings } from "./settings.js";
 import { sameShape, showShape } from "./shape.js";
+import { withUsefulThreads } from "./useful-threads.js";
 
 type Runner = Pick<Executable, "run" | "measure">;
 
@@ -76,8 +77,9 @@ const reporter =
 
 /** Makes a network ready to run: fuses its layers, plans its convolutions, generates kernels and packs weights. */
 export async function compileNetwork(network: Network, options: NetworkOptions = {}): Promise<Model> {
-  const settings = resolveSettings(options);
+  const asked = resolveSettings(options);
   const whole = prune(definitionOf(network));
+  const settings = withUsefulThreads(asked, whole);
   if (whole.outputs.size === 0) throw new Error("the network has no output: name one with output(name, value)");
   const banding = settings.target.kind === "host" ? planBands(whole, settings.memoryBudgetBytes) : undefined;
   const definition = optimise(banding?.definition ?? whole);

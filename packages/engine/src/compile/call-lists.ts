@@ -1,10 +1,11 @@
 import type { Loop, Variable } from "@tileconv/graph";
 import { Op } from "../run/protocol.js";
-import { type Accesses, accessesByLane, conflict } from "./hazards.js";
+import { type Accesses, accessesByLane, conflict, contestedVariables } from "./hazards.js";
+import type { Prepared } from "./prepare.js";
 import { type Step, type Task, type TaskStep, taskSteps } from "./task.js";
 
 /** A lane this many steps behind is waited for unexamined: it has almost surely finished, and the search stays short. */
-const LOOKBACK_STEPS = 12;
+const LOOKBACK_STEPS = 48;
 
 /** Where things lie in the pool's memory, in words. */
 export interface Addresses {
@@ -29,13 +30,15 @@ class ListWriter {
   readonly lists: number[][];
   firstLaneCalls = 0;
   readonly #addresses: Addresses;
+  readonly #contested: ReadonlySet<Variable>;
   readonly #stepIds: Map<TaskStep, number>;
   readonly #history: Finished[][];
   /** `known[a][b]` is how many of lane b's steps lane a has already waited for. */
   readonly #known: number[][];
 
-  constructor(steps: readonly Step[], addresses: Addresses) {
-    const all = taskSteps(steps);
+  constructor(program: Prepared, addresses: Addresses) {
+    const all = taskSteps(program.steps);
+    this.#contested = contestedVariables(program);
     const length = all.reduce((most, { tasks }) => tasks.reduce((n, task) => Math.max(n, task.lane + 1), most), 1);
     this.lists = Array.from({ length }, () => []);
     this.#history = Array.from({ length }, () => []);
@@ -50,12 +53,13 @@ class ListWriter {
       this.#write(step, [], [0], false);
       return;
     }
-    const accesses = accessesByLane(step, (variable) => this.#addresses.of(variable));
+    const accesses = accessesByLane(step, this.#contested, (variable) => this.#addresses.of(variable));
     const all = [...accesses.values()];
     const lockstep = step.kind === "loop" && all.some((a, i) => all.some((b, j) => j < i && conflict(a, b)));
-    for (const [lane, mine] of accesses) this.#wait(lane, mine);
+    const touching = [...accesses].filter(([, { reads, writes }]) => reads.length + writes.length > 0);
+    for (const [lane, mine] of touching) this.#wait(lane, mine);
     this.#write(step, [], lockstep ? [...this.lists.keys()] : [...accesses.keys()], lockstep);
-    for (const [lane, mine] of accesses) {
+    for (const [lane, mine] of touching) {
       const count = this.#history[lane].push({ accesses: mine, signalAt: this.lists[lane].length });
       this.lists[lane].push(Op.skip, count);
     }
@@ -106,9 +110,9 @@ class ListWriter {
 }
 
 /** Gives each lane its calls, and makes it wait for another only where their memory accesses conflict. */
-export function writeCallLists(steps: readonly Step[], addresses: Addresses): CallLists {
-  const writer = new ListWriter(steps, addresses);
-  for (const step of steps) writer.add(step);
+export function writeCallLists(program: Prepared, addresses: Addresses): CallLists {
+  const writer = new ListWriter(program, addresses);
+  for (const step of program.steps) writer.add(step);
   for (const list of writer.lists) list.push(Op.end);
   return { lists: writer.lists, firstLaneCalls: writer.firstLaneCalls };
 }

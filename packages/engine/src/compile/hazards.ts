@@ -1,5 +1,7 @@
 import { type Footprint, overlaps, type Variable } from "@tileconv/graph";
 import { overTrips } from "../over-trips.js";
+import { SHARED } from "./liveness.js";
+import type { Prepared } from "./prepare.js";
 import { type Step, taskSteps } from "./task.js";
 
 /** Memory that a lane touches in one step, by absolute address, so that reuse shows up as a conflict too. */
@@ -18,14 +20,29 @@ function coarsened(areas: Footprint[]): Footprint[] {
   return [{ begin, end, runElems: end - begin, repeats: [] }];
 }
 
-/** What each lane that works in a step touches, over all the trips of its loops. */
-export function accessesByLane(step: Step, addressOf: (variable: Variable) => number): Map<number, Accesses> {
+/** The variables whose memory two lanes might both use: not a lane's own scratch, nor what the program only reads. */
+export function contestedVariables({ steps, lives }: Pick<Prepared, "steps" | "lives">): Set<Variable> {
+  const contested = new Set<Variable>();
+  for (const { operands } of taskSteps(steps).flatMap(({ tasks }) => tasks)) {
+    for (const { variable, writes } of operands) {
+      if (variable.lifetime === "temporary" ? lives.get(variable)?.lane === SHARED : writes) contested.add(variable);
+    }
+  }
+  return contested;
+}
+
+/** What each lane that works in a step touches of the contested variables, over all the trips of its loops. */
+export function accessesByLane(
+  step: Step,
+  contested: ReadonlySet<Variable>,
+  addressOf: (variable: Variable) => number,
+): Map<number, Accesses> {
   const lanes = new Map<number, Accesses>();
   for (const { lane, operands } of taskSteps([step]).flatMap(({ tasks }) => tasks)) {
     const accesses = lanes.get(lane) ?? { reads: [], writes: [] };
     lanes.set(lane, accesses);
     for (const { variable, area, advances, reads, writes } of operands) {
-      if (!reads && !writes) continue;
+      if (!(reads || writes) || !contested.has(variable)) continue;
       (writes ? accesses.writes : accesses.reads).push(overTrips(area, advances, addressOf(variable)));
     }
   }

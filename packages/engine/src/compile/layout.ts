@@ -57,18 +57,15 @@ function pack(bundles: Bundle[]): number {
   return words;
 }
 
-/** Above this a variable is tensor data that happens to be on one lane, and not worth a private place. */
-const MAX_SCRATCH_WORDS = 1 << 19;
-
 /**
  * Lets temporaries whose lives do not meet share memory. Each lane's scratch has an area of its own, so that reusing it
  * neither makes threads wait for each other nor moves lines between their caches.
  */
-export function layOutByLiveness(lives: ReadonlyMap<Variable, Life>): Layout {
+export function layOutByLiveness(lives: ReadonlyMap<Variable, Life>, threaded: boolean): Layout {
   // A chip has many variables that live and die together; bundling them keeps the packing quick.
   const areas = new Map<number, Map<string, Bundle>>();
   for (const [variable, life] of lives) {
-    const lane = variable.elements > MAX_SCRATCH_WORDS ? SHARED : life.lane;
+    const lane = threaded ? life.lane : SHARED;
     const area = areas.get(lane) ?? new Map<string, Bundle>();
     const key = `${life.first} ${life.last}`;
     const bundle = area.get(key) ?? { ...life, variables: [], words: 0, offset: 0 };

@@ -47,8 +47,10 @@ export function prepare(
       lives.set(variable, { first: lives.get(variable)?.first ?? 0, last, lane: SHARED });
     }
   }
+  const threaded = taskSteps(steps).some(({ tasks }) => tasks.some(({ lane }) => lane > 0));
   const temporary = new Map([...lives].filter(([variable]) => variable.lifetime === "temporary"));
-  const temporaries = guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary);
+  const temporaries =
+    guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary, threaded);
   const lasting = [...lives.keys()].filter((variable) => !temporary.has(variable));
   return { steps, lives, temporaries, lasting, inputs, outputs };
 }

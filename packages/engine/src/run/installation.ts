@@ -62,7 +62,7 @@ export class Installation {
 
   placeCalls(program: Prepared, addressOf: (variable: Variable) => number): Placed {
     const addresses: Addresses = { of: addressOf, ofTables: (kernel) => this.#tables[kernel] };
-    const { lists, firstLaneCalls } = writeCallLists(program.steps, addresses);
+    const { lists, firstLaneCalls } = writeCallLists(program, addresses);
     const blocks = lists.map((list) => this.#store(list));
     return { lists: blocks.map((block) => block.address), firstLaneCalls, blocks };
   }

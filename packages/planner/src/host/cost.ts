@@ -1,7 +1,7 @@
 import { rowsCycles, stepCycles } from "@tileconv/codelets";
 import { ceilDiv, product } from "../integers.js";
 import type { KernelChoice } from "./kernels.js";
-import { type HostPlanCost, type HostSchedule, threadsOf } from "./plan.js";
+import { type HostPlanCost, type HostSchedule, type HostSplits, threadsOf } from "./plan.js";
 import type { HostProblem, Workload } from "./workload.js";
 
 // Rates for one core, measured on a Zen 3 with these kernels. Only their ratios to the arithmetic matter.
@@ -23,6 +23,8 @@ const TRANSFORM_CYCLES = 1.9;
 const REDUCE_LANES_CYCLES = 5;
 const PACK_CYCLES_PER_ELEM = 0.7;
 
+/** From another core's cache, all of it exposed. */
+const CROSS_CORE_BYTES_PER_CYCLE = 8;
 /** More sums than any latency needs. */
 const FULL_BLOCK = 32;
 
@@ -173,6 +175,13 @@ function memoryCycles(
   return waiting(bytes.weights / MEMORY_BYTES_PER_CYCLE) + (step.sweeps - 1) * waiting(again);
 }
 
+/** Layers share out rows where they can, so with any other split most of a thread's data is in other cores' caches. */
+function strayShare(work: Workload, partition: HostSplits): number {
+  const first = work.field.findIndex(({ patches, patch }) => patches * patch > 1);
+  const byRows = partition.batch * (partition.field[first] ?? 1);
+  return 1 - byRows / threadsOf(partition);
+}
+
 /** A lower bound on the cycles of all threads together, however the work is split: its arithmetic at the full rate. */
 export function leastCycles({ target }: HostProblem, work: Workload, { method, vectorsAlong }: KernelChoice): number {
   if (vectorsAlong !== "outChannels") return 0;
@@ -204,10 +213,13 @@ export function costHostSchedule(problem: HostProblem, work: Workload, schedule:
     ? 0
     : (sets * bytes.weights * partition.groups * partition.outChannels) / 4 / threads;
   const repeatedElems = method === "depthwise" && problem.params.outChannels > 1 ? (steps * bytes.input) / 4 : 0;
+  const crossing = (strayShare(work, partition) * (bytes.input + bytes.output)) / CROSS_CORE_BYTES_PER_CYCLE;
   const cycleItems = {
     products: Math.round(steps * products),
     transforms: Math.round(steps * transforms + PACK_CYCLES_PER_ELEM * (packedElems + repeatedElems)),
-    memory: Math.round(sets * memoryCycles(problem, schedule, step, { bytes, products, transforms })),
+    memory: Math.round(
+      sets * memoryCycles(problem, schedule, step, { bytes, products, transforms }) + steps * crossing,
+    ),
     overhead: Math.round(steps * CALL_CYCLES * (winograd ? 3 : 1) + HANDOVER_CYCLES * Math.log2(threads)),
   };
   const summedInSteps = serial.inChannels * product(serial.kernel) > 1;
