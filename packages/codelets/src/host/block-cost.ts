@@ -9,7 +9,10 @@ const ISSUE_CYCLES_PER_LOAD = 0.04;
 /** With no slack over the latency, every delay shows. */
 const SLACK = 1.12;
 
-/** The cycles of one step of an inner loop that updates `sums` independent vectors and loads `loads` others. */
+/**
+ * The cycles of one step of an inner loop that updates `sums` independent vectors and loads `loads` others.
+ * @internal
+ */
 export function stepCycles({ sums, loads }: { sums: number; loads: number }): number {
   const bound = Math.max(sums / MULTIPLY_ADDS_PER_CYCLE, SLACK * LATENCY_CYCLES, (SLACK * loads) / LOADS_PER_CYCLE);
   return bound + ISSUE_CYCLES_PER_LOAD * loads;
@@ -19,7 +22,10 @@ export function stepCycles({ sums, loads }: { sums: number; loads: number }): nu
 const BLOCK_CYCLES = 14;
 const CYCLES_PER_STORE = 1.5;
 
-/** The cycles to fill `count` rows of `vectors` sums each, at most `rows` rows at a time, with `depth` terms a sum. */
+/**
+ * The cycles to fill `count` rows of `vectors` sums each, at most `rows` rows at a time, with `depth` terms a sum.
+ * @internal
+ */
 export function rowsCycles(shape: { count: number; rows: number; vectors: number; depth: number }): number {
   const { count, rows, vectors, depth } = shape;
   let cycles = 0;

@@ -17,6 +17,7 @@ const SHORT_KERNEL = 9;
  *     output[m…, c] = store(Σ input[m…, k…, c] · weights[k…, c])
  *
  * Neighbouring windows overlap, so a block of `rows` positions loads each of its inputs once.
+ * @internal
  */
 export const depthwiseCodelet: Codelet<DepthwiseParams> = /* @__PURE__ */ defineCodelet<DepthwiseParams>({
   name: "Depthwise",

@@ -45,6 +45,7 @@ function prefetcher(cursor: Cursor, ahead: Pointer, blocks: number): (elems: num
  * The register-blocked method: each input is broadcast and multiplied by vectors of output channels. See
  * `ProductParams`. The weights are packed in the order of use, as `[g…, panel, k…, panelChannels]`, with zeros after
  * the last channel.
+ * @internal
  */
 export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodelet<DirectParams>({
   name: "Direct",

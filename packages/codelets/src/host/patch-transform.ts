@@ -4,6 +4,7 @@ import { type Axis, Cursor, LINE_ELEMS, mergeAxes, range, strideOf, vectorLanes 
 import { emitLinearMap } from "./linear-map.js";
 import { type StoreParams, storeFault, storeFields, storePositions, vectorStore } from "./store.js";
 
+/** @internal */
 export interface PatchTransformParams {
   readonly matrix: "data" | "kernel" | "inverse";
   /** The outputs of a patch, and the taps of the kernel, down and across. */
@@ -30,6 +31,7 @@ function matrices({ matrix, outputs, taps }: PatchTransformParams): Matrix[] {
  *
  * The output may have fewer rows or columns than the matrices give, as at the edge of a picture. `scratch`, of shape
  * `[i, x, some channels]`, holds a patch between the two passes; each pass streams along the channels.
+ * @internal
  */
 export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__ */ defineCodelet<PatchTransformParams>(
   {

@@ -5,7 +5,10 @@ import type { Expression } from "../expression/expression.js";
 import { roundTo } from "../rounding.js";
 import { type Axis, type Cursor, range, strideOf } from "./cursor.js";
 
-/** What happens to each sum on its way to the field "output". Operand 0 is the sum, and operand n the field `operand<n>`. */
+/**
+ * What happens to each sum on its way to the field "output". Operand 0 is the sum, and operand n the field `operand<n>`.
+ * @internal
+ */
 export interface StoreParams {
   readonly expression: Expression;
   readonly operands: number;

@@ -33,7 +33,7 @@ export interface Job {
 export class Pool {
   readonly shared: boolean = canShareMemory();
   readonly heap: Heap = new Heap({ shared: this.shared, reservedWords: controlBlock(MAX_THREADS) });
-  readonly #cores = detectHost().tiles;
+  readonly #cores = detectHost("wasm").tiles;
   readonly #workers: PoolWorker[] = [];
   #queue: Promise<unknown> = Promise.resolve();
   #queued = 0;
