@@ -14,7 +14,7 @@ beforeAll(() => project.install(`git+${pathToFileURL(root)}`), 900_000);
 
 test("the README's example type-checks and runs", () => expectExampleToWork(project, frontDoor));
 
-test("it runs on the best back end", () => expectToRunOn(project, resolveBackend("auto")));
+test("it runs on the best back end", () => expectToRunOn(project, resolveBackend("auto").name));
 
 test("the command profiles a layer", () => expectToPlanAndReport(project));
 

@@ -27,7 +27,7 @@ const BACKEND = `
   console.log(JSON.stringify({ backend: conv.backend, last: Math.round(data.at(-1)) }));`;
 
 /** A convolution on two threads must run on `backend`. */
-export async function expectToRunOn(project: Project, backend) {
+export async function expectToRunOn(project: Project, backend: string) {
   const printed = await project.node("--input-type=module", "-e", BACKEND);
   expect(JSON.parse(printed)).toMatchObject({ backend, last: 144 });
 }

@@ -48,8 +48,8 @@ describe.each(packages)("the tarball of $name", { timeout: 300_000 }, (entry) =>
   test.skipIf(!dataDir)("gives a command that enlarges a picture with Real-ESRGAN", () => expectToEnlarge(project));
 
   test("runs on the best back end, and on WebAssembly once the optional koffi is gone", async () => {
-    await expectToRunOn(project, resolveBackend("auto"));
+    await expectToRunOn(project, resolveBackend("auto").name);
     rmSync(join(project.folder, "node_modules/koffi"), { recursive: true });
-    await expectToRunOn(project, { name: "wasm" });
+    await expectToRunOn(project, "wasm");
   });
 });

@@ -125,8 +125,12 @@ describe.skipIf(!hasChromium)("the built playground", () => {
     expect(await result.locator("h2").allTextContents()).toEqual([`Forward plan: ${plans.forward.method}`]);
     await report.getByText(cycles.toLocaleString("en")).first().waitFor();
 
-    await after(() => page.selectOption("[name=type]", "quarter"));
-    expect(await result.getByRole("status").textContent()).toMatch(/quarter/);
+    await page.frameLocator("iframe").getByText("Tiles", { exact: true }).first().click();
+    await report.locator("canvas").first().waitFor();
+    await screenshot("tiles");
+
+    await after(() => page.fill("[name=kernel]", "99"));
+    expect(await result.getByRole("status").textContent()).toMatch(/kernel.*99/);
     expect(errors).toEqual([]);
   });
 });

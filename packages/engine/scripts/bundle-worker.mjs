@@ -8,6 +8,7 @@ const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 async function bundle(platform) {
   const sources = {
     "#threads": path(`../src/threads/${platform}.ts`),
+    "#generators": path(`../../jit/src/generators/${platform}.ts`),
     "#native": path(`../../jit/src/native/${platform}.ts`),
     "@tileconv/jit": path("../../jit/src/index.ts"),
   };

@@ -1,7 +1,8 @@
+import { probeCpu } from "#generators";
 import { countProcessors } from "#native";
 import type { Backend, BackendName } from "./language/types.js";
 import { probeWasm } from "./wasm/probe.js";
-import { type Cpu, probeCpu } from "./x86/cpu.js";
+import type { Cpu } from "./x86/cpu.js";
 
 /** Fastest first. */
 const NAMES: readonly BackendName[] = ["avx512", "avx2", "wasm"];

@@ -1,10 +1,10 @@
+import { emitNativeModule } from "#generators";
 import { callingConvention, mapCode, usesTurboFan } from "#native";
 import { resolveBackend } from "./backends.js";
 import type { KernelImage } from "./bind.js";
 import { codeOf } from "./language/ir.js";
 import type { Backend, Kernel } from "./language/types.js";
 import { emitWasmModule } from "./wasm/module.js";
-import { emitNativeModule } from "./x86/module.js";
 
 /** What `loadKernels` takes. */
 export interface LoadOptions {

@@ -28,8 +28,8 @@ function readJob(form: HTMLFormElement): LayerJob {
 function planCard({ pass, method, facts, splits }: PlanData): HTMLElement {
   const cuts = splits
     .filter(({ parallel, serial }) => parallel * serial > 1)
-    .map(({ axis, parallel, serial }) => `${axis} ${parallel}${serial > 1 ? ` (${serial} in turn)` : ""}`);
-  const list = factList("", [["Split", cuts.join(" × ") || "none"], ...facts]);
+    .map(({ axis, parallel, serial }) => `${axis} in ${parallel}${serial > 1 ? ` (and ${serial} in turn)` : ""}`);
+  const list = factList("", [["Split", cuts.join(", ").toLowerCase() || "none"], ...facts]);
   return element("article", { className: "plan" }, element("h2", {}, `${pass} plan: ${method}`), list);
 }
 

@@ -1,4 +1,4 @@
-function refuse(): never {
+export function refuse(): never {
   throw new Error("native code runs only under Node");
 }
 

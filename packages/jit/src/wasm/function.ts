@@ -1,6 +1,7 @@
+import { planHints } from "#generators";
 import { type Instruction, type KernelCode, NONE } from "../language/ir.js";
 import { assignLocals, type Locals } from "./locals.js";
-import { CLOSE_BLOCK, FENCE, OPEN_BLOCK, planHints, SHARED_BASE_ELEMS, SPLIT_OFFSET } from "./turbofan.js";
+import { CLOSE_BLOCK, FENCE, OPEN_BLOCK, SHARED_BASE_ELEMS, SPLIT_OFFSET } from "./turbofan.js";
 import { core, I32, simd, V128, type WasmWriter } from "./writer.js";
 
 /** The function's one parameter: the offset of its argument block. */
