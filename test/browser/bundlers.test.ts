@@ -72,7 +72,8 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     const result = JSON.parse(await page.evaluate((args) => window.run(...args), [where, JSON.stringify(job)]));
     expect(relativeError(result.conv, expected.conv)).toBeLessThan(5e-5);
     expect(relativeError(result.network, expected.network)).toBeLessThan(1e-4);
-    expect(result).toMatchObject({ backend: "wasm", cycles: expected.cycles });
+    expect(result).toMatchObject({ backend: "wasm", cycles: expected.cycles, onChip: 39 });
+    expect(result.refusal).toMatch(/use compileChipConv for ipu2/);
     return { errors, workersReady: result.workersReady };
   }
 

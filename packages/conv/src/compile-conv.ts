@@ -13,6 +13,8 @@ import {
   splitLayerRecord,
   tensorShapes,
 } from "@tileconv/planner";
+import { chipSupport as defaultChipSupport } from "#chip-support";
+import { type ChipSupport, chipSupport } from "./chip-support/whole.js";
 import { publicShape } from "./layer-tensors.js";
 import { PASSES } from "./pass.js";
 import { type ConvOperands, PassGraph } from "./pass-graph.js";
@@ -75,14 +77,27 @@ function checkConstants(
   checkArrays(ports, "operand", constants);
 }
 
-/** Plans a convolution, builds its graph and generates its kernels. */
-export async function compileConv(record: LayerRecord, choices: CompileConvOptions = {}): Promise<CompiledConv> {
+/** Plans a convolution, builds its graph and generates its kernels. In a browser, a chip needs {@link compileChipConv}. */
+export function compileConv(record: LayerRecord, choices: CompileConvOptions = {}): Promise<CompiledConv> {
+  return compilePass(record, choices, defaultChipSupport);
+}
+
+/** {@link compileConv} with the modelled chips in a browser too, where they add some 45 kB gzipped. In Node it is the same. */
+export function compileChipConv(record: LayerRecord, choices: CompileConvOptions = {}): Promise<CompiledConv> {
+  return compilePass(record, choices, chipSupport);
+}
+
+async function compilePass(
+  record: LayerRecord,
+  choices: CompileConvOptions,
+  chips?: ChipSupport,
+): Promise<CompiledConv> {
   const [params, options] = splitLayerRecord(record, choices);
   const { input, weights, outputGradient, bias, guardWords, ...planning } = options;
   const [full, resolved] = [resolveParams(params), resolveOptions(planning)];
   checkPassFits(full);
   checkConstants(full, resolved, given({ input, weights, outputGradient, bias }));
-  const builder = new PassGraph(full, resolved, { input, weights, outputGradient });
+  const builder = new PassGraph(full, resolved, { input, weights, outputGradient }, chips);
   const { program, shape } = builder.build(bias);
   return wrap(await compile(builder.graph, program, { guardWords, threads: resolved.threads }), builder.plan, shape);
 }

@@ -1,10 +1,11 @@
 import { type Graph, type Lifetime, product, Tensor, transfers } from "@tileconv/graph";
 import type { OperandName, Pass } from "@tileconv/planner";
 import { type Allocation, allocateEvenly, allocateOperand } from "./chip/allocate.js";
+import { chipRoute } from "./chip/route.js";
 import { allocateForWinograd } from "./chip/winograd.js";
 import { publicShape, toInternal, toPublic } from "./layer-tensors.js";
 import { ROLES } from "./layout.js";
-import { type ConvGraphArgs, chipRoute, PASSES, type PassContext, passContext } from "./pass.js";
+import { type ConvGraphArgs, PASSES, type PassContext, passContext } from "./pass.js";
 
 /** The arguments of {@link createInput}, {@link createWeights} and {@link createOutputGradient}. */
 export interface CreateOperandArgs extends ConvGraphArgs {

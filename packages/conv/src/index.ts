@@ -4,6 +4,7 @@ export {
   type CompiledConv,
   type ConvResult,
   type ConvRunOptions,
+  compileChipConv,
   compileConv,
 } from "./compile-conv.js";
 export { addConvolution, type ConvolutionArgs, convolution, type GraphResult } from "./convolution.js";

@@ -2,16 +2,16 @@ import { copy, denseStrides, Graph, type Program, sequence, type Tensor } from "
 import {
   type FullConvOptions,
   type FullConvParams,
+  layerLabel,
   type OperandName,
   type Plan,
-  planConv,
   planHostConv,
 } from "@tileconv/planner";
-import { addPass } from "./add-pass.js";
-import { inOwnTree } from "./convolution.js";
-import { createInput, createOutputGradient, createWeights } from "./create-operands.js";
+import type { ChipSupport } from "./chip-support/whole.js";
+import { addHostPass } from "./host-pass.js";
 import { publicShape } from "./layer-tensors.js";
 import { PASSES, passContext } from "./pass.js";
+import { ProgramTree } from "./program-tree.js";
 
 /** Operands in PyTorch's order. `layout: "channels-last"` moves the channels of all but the weights to the end. */
 export interface ConvOperands {
@@ -27,11 +27,20 @@ export class PassGraph {
   readonly #params: FullConvParams;
   readonly #options: FullConvOptions;
   readonly #constants: ConvOperands;
+  /** Undefined on the host. */
+  readonly #chip: ChipSupport | undefined;
 
-  constructor(params: FullConvParams, options: FullConvOptions, constants: ConvOperands) {
+  constructor(params: FullConvParams, options: FullConvOptions, constants: ConvOperands, chipSupport?: ChipSupport) {
     this.graph = new Graph(options);
+    const chip = this.#onHost ? undefined : chipSupport;
+    if (!this.#onHost && !chip) {
+      throw new TypeError(
+        `${layerLabel(params)}: in a browser compileConv has only the host, to stay small: use compileChipConv for ${this.graph.target.name}`,
+      );
+    }
+    this.#chip = chip;
     const constantWeights = constants[PASSES[options.pass].weights.tensor] !== undefined;
-    this.plan = this.#onHost ? planHostConv(params, options, { constantWeights }) : planConv(params, options);
+    this.plan = chip ? chip.planConv(params, options) : planHostConv(params, options, { constantWeights });
     this.#params = params;
     this.#options = { ...options, plan: this.plan };
     this.#constants = constants;
@@ -47,7 +56,9 @@ export class PassGraph {
     const { input, weights, result } = PASSES[context.pass];
     const tensors = Object.fromEntries([input, weights].map(({ tensor }) => [tensor, this.#operand(tensor)]));
     const bias = biasData && this.#bias(biasData);
-    const { output, program } = inOwnTree(graph, context.name, (tree) => addPass(context, tree, { ...tensors, bias }));
+    const tree = new ProgramTree(graph, context.name);
+    const output = (this.#chip?.addPass ?? addHostPass)(context, tree, { ...tensors, bias });
+    const program = tree.toProgram();
     const from = this.#asGiven(result.tensor, output);
     const dense = denseStrides(from.shape);
     const inOrder = from.strided()?.strides.every((stride, axis) => from.shape[axis] === 1 || stride === dense[axis]);
@@ -73,15 +84,14 @@ export class PassGraph {
     const shape = publicShape(params, name);
     const last = this.#options.layout === "channels-last" && name !== "weights";
     let tensor: Tensor;
-    if (this.#onHost || (last && data)) {
+    if (!this.#chip || (last && data)) {
       const stored = last ? [shape[0], ...shape.slice(2), shape[1]] : shape;
       const format = { type: params.inputType, quarter: params.quarter[name] };
       const variable = graph.addVariable({ name, shape: stored, lifetime, data, ...format });
       if (!this.#onHost) graph.mapLinearly(variable);
       tensor = last ? variable.moveAxis(shape.length - 1, 1) : variable;
     } else {
-      const create = { input: createInput, weights: createWeights, outputGradient: createOutputGradient }[name];
-      tensor = create(graph, { params, options: this.#options, lifetime, data });
+      tensor = this.#chip.createOperand[name](graph, { params, options: this.#options, lifetime, data });
     }
     if (!data) graph.addInput(name, this.#asGiven(name, tensor));
     return tensor;

@@ -11,9 +11,10 @@ import {
   splitLayerRecord,
 } from "@tileconv/planner";
 import { addPass } from "./add-pass.js";
+import { planPass } from "./chip/route.js";
 import { convolution, inOwnTree } from "./convolution.js";
 import { createInput, createOutputGradient, createWeights } from "./create-operands.js";
-import { type ConvGraphArgs, PASSES, passContext, planPass } from "./pass.js";
+import { type ConvGraphArgs, PASSES, passContext } from "./pass.js";
 import { calculateInputDeltas, convolutionWeightUpdate } from "./training.js";
 
 /** A plan for each of some passes. */

@@ -1,9 +1,10 @@
 import { addScaledAdd } from "@tileconv/codelets";
 import { copy, type Graph, type Program, product, type Tensor } from "@tileconv/graph";
 import type { ConvOptions, Pass } from "@tileconv/planner";
-import { addPass, type PassTensors } from "./add-pass.js";
+import { addPass } from "./add-pass.js";
 import { type GraphResult, inOwnTree } from "./convolution.js";
 import { createInput } from "./create-operands.js";
+import type { PassTensors } from "./host-pass.js";
 import { checkedOperand } from "./layer-tensors.js";
 import { internalWeights, turnedAndFlipped } from "./layout.js";
 import { type ConvGraphArgs, passContext } from "./pass.js";

@@ -5,6 +5,7 @@ export {
   type ConvProfile,
   type ConvResult,
   type ConvRunOptions,
+  compileChipConv,
   compileConv,
   type PassPlans,
   type ProfileConvOptions,

@@ -1,4 +1,4 @@
-import { compileConv, loadModel, profileConv } from "tileconv";
+import { compileChipConv, compileConv, loadModel, profileConv } from "tileconv";
 
 let workersReady = 0;
 globalThis.Worker = class extends Worker {
@@ -16,5 +16,9 @@ export async function compute({ params, weights, input, onnx, threads }) {
   conv.dispose();
   model.dispose();
   const { cycles } = profileConv(params, { target: "ipu2", tiles: 4 });
-  return { conv: [...data], network: [...output.data], cycles, workersReady, backend: model.backend };
+  const dot = { inChannels: 2, outChannels: 1, inputShape: [1], kernelShape: [1] };
+  const chip = { target: "ipu2", tiles: 2, weights: Float32Array.of(3, 4) };
+  const [onChip] = (await (await compileChipConv(dot, chip)).run({ input: Float32Array.of(5, 6) })).data;
+  const refusal = await compileConv(dot, chip).catch((error) => error.message);
+  return { onChip, refusal, conv: [...data], network: [...output.data], cycles, workersReady, backend: model.backend };
 }
