@@ -1,5 +1,6 @@
 import type { FieldLayout } from "@tileconv/graph";
 import type { KernelBuilder, Pointer } from "@tileconv/jit";
+import { indices } from "@tileconv/target";
 
 /** An axis that several fields run along. A field that is not named stands still. */
 export interface Axis {
@@ -88,9 +89,7 @@ export class Cursor {
   }
 }
 
-export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
-
 /** The lanes of each vector that `elements` contiguous elements take. */
 export function vectorLanes(elements: number, lanes: number): number[] {
-  return range(Math.ceil(elements / lanes)).map((vector) => Math.min(lanes, elements - vector * lanes));
+  return indices(Math.ceil(elements / lanes)).map((vector) => Math.min(lanes, elements - vector * lanes));
 }

@@ -1,6 +1,7 @@
 import { type Codelet, defineCodelet, product } from "@tileconv/graph";
 import type { Vector } from "@tileconv/jit";
-import { type Axis, Cursor, evenBlocks, mergeAxes, range, SINGLE, strideOf, vectorLanes } from "./cursor.js";
+import { indices } from "@tileconv/target";
+import { type Axis, Cursor, evenBlocks, mergeAxes, SINGLE, strideOf, vectorLanes } from "./cursor.js";
 import { type ProductParams, productFields } from "./products.js";
 import { storeFault, storePositions, vectorStore } from "./store.js";
 
@@ -33,19 +34,19 @@ export const depthwiseCodelet: Codelet<DepthwiseParams> = /* @__PURE__ */ define
     const cursor = new Cursor(k, fields);
     const { at } = cursor;
     const leading = fields.output.shape.length - 1;
-    const positions = mergeAxes(range(leading).map((a) => cursor.axis({ ...storePositions(store, a), input: a })));
+    const positions = mergeAxes(indices(leading).map((a) => cursor.axis({ ...storePositions(store, a), input: a })));
     const taps = mergeAxes(
-      range(fields.weights.shape.length - 1).map((a) => cursor.axis({ weights: a, input: leading + a })),
+      indices(fields.weights.shape.length - 1).map((a) => cursor.axis({ weights: a, input: leading + a })),
     );
     const [row, across] = [positions.at(-1) ?? SINGLE, taps.at(-1) ?? SINGLE];
     const channel = cursor.axis({ ...storePositions(store, -1), input: -1, weights: -1 });
     const storeVector = vectorStore(cursor, store, fields);
 
     const kernelRow = (sums: Vector[], width: number, offset: number, lanes: number): void => {
-      const held = range(width).map((tap) => k.load(at.weights, tap * strideOf(across, "weights") + offset, lanes));
+      const held = indices(width).map((tap) => k.load(at.weights, tap * strideOf(across, "weights") + offset, lanes));
       const uses = new Map<number, [position: number, tap: number][]>();
-      for (const r of range(sums.length)) {
-        for (const tap of range(width)) {
+      for (const r of indices(sums.length)) {
+        for (const tap of indices(width)) {
           const element = r * strideOf(row, "input") + tap * strideOf(across, "input");
           uses.set(element, [...(uses.get(element) ?? []), [r, tap]]);
         }
@@ -61,20 +62,20 @@ export const depthwiseCodelet: Codelet<DepthwiseParams> = /* @__PURE__ */ define
       if (!axis) body();
       else {
         const steps = writtenOut
-          ? range(axis.count).map(() => ({ size: 1, times: 1 }))
+          ? indices(axis.count).map(() => ({ size: 1, times: 1 }))
           : [{ size: 1, times: axis.count }];
         cursor.walk(axis, steps, () => eachKernelRow(inner, body));
       }
     };
 
     const block = (height: number, lanes: number[]): void => {
-      const sums = lanes.map(() => range(height).map(() => k.variable(k.constant(0))));
+      const sums = lanes.map(() => indices(height).map(() => k.variable(k.constant(0))));
       eachKernelRow(taps.slice(0, -1), () =>
         cursor.walk(across, evenBlocks(across.count, HELD_TAPS), (width) => {
           for (const [v, count] of lanes.entries()) kernelRow(sums[v], width, v * k.lanes, count);
         }),
       );
-      for (const r of range(height)) {
+      for (const r of indices(height)) {
         for (const [v, count] of lanes.entries()) {
           storeVector(sums[v][r], [[row, r] as const, [channel, v * k.lanes] as const], count);
         }

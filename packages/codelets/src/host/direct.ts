@@ -1,6 +1,7 @@
 import { type Codelet, defineCodelet, product } from "@tileconv/graph";
 import type { Pointer, Vector } from "@tileconv/jit";
-import { type Axis, Cursor, evenBlocks, LINE_ELEMS, range, SINGLE, strideOf, vectorLanes } from "./cursor.js";
+import { indices } from "@tileconv/target";
+import { type Axis, Cursor, evenBlocks, LINE_ELEMS, SINGLE, strideOf, vectorLanes } from "./cursor.js";
 import { type ProductParams, productAxes, productFault, productFields } from "./products.js";
 import { storePositions, vectorStore } from "./store.js";
 
@@ -16,7 +17,7 @@ const UNROLL = 4;
 /** `sums[r][v] += input[r] · weights[v]`. The shorter side stays in registers while the longer streams past. */
 function outerProduct(cursor: Cursor, sums: Vector[][], input: (r: number) => Vector, weights: (v: number) => Vector) {
   const { k } = cursor;
-  const [rows, vectors] = [range(sums.length), range(sums[0].length)];
+  const [rows, vectors] = [indices(sums.length), indices(sums[0].length)];
   if (vectors.length <= rows.length) {
     const held = vectors.map(weights);
     for (const r of rows) {
@@ -69,11 +70,11 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
     const blocks = product(outer.map((axis) => axis.count)) * Math.ceil(row.count / rows);
 
     const block = (height: number, lanes: number[], prefetch: (elems: number) => void): void => {
-      const sums = range(height).map(() => lanes.map(() => k.variable(k.constant(0))));
+      const sums = indices(height).map(() => lanes.map(() => k.variable(k.constant(0))));
       cursor.nest(depth.slice(0, -1), () =>
         cursor.blocks(inner, inner.count > SHORT_LOOP ? UNROLL : SHORT_LOOP, (steps) => {
           prefetch(steps * panelChannels);
-          for (const step of range(steps)) {
+          for (const step of indices(steps)) {
             outerProduct(
               cursor,
               sums,
@@ -88,7 +89,7 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
           }
         }),
       );
-      for (const r of range(height)) {
+      for (const r of indices(height)) {
         for (const [v, count] of lanes.entries()) {
           const place = [[row, r] as const, [channel, v * k.lanes] as const];
           storeVector(sums[r][v], place, count);

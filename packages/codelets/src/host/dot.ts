@@ -1,5 +1,6 @@
 import { type Codelet, defineCodelet } from "@tileconv/graph";
-import { Cursor, evenBlocks, range, SINGLE, strideOf, vectorLanes } from "./cursor.js";
+import { indices } from "@tileconv/target";
+import { Cursor, evenBlocks, SINGLE, strideOf, vectorLanes } from "./cursor.js";
 import { type ProductParams, productAxes, productFault, productFields } from "./products.js";
 import { storePositions, vectorStore } from "./store.js";
 
@@ -28,23 +29,23 @@ export const dotCodelet: Codelet<ProductParams> = /* @__PURE__ */ defineCodelet<
     const storeVector = vectorStore(cursor, store, fields);
 
     const block = (height: number, width: number): void => {
-      const sums = range(height).map(() => range(width).map(() => k.variable(k.constant(0))));
+      const sums = indices(height).map(() => indices(width).map(() => k.variable(k.constant(0))));
       const unrolled = (run.count > 2 * UNROLL * k.lanes ? UNROLL : 2 * UNROLL) * k.lanes;
       cursor.nest(around, () =>
         cursor.blocks(run, unrolled, (elems) => {
           for (const [v, lanes] of vectorLanes(elems, k.lanes).entries()) {
-            const held = range(width).map((n) =>
+            const held = indices(width).map((n) =>
               k.load(at.weights, n * strideOf(channel, "weights") + v * k.lanes, lanes),
             );
-            for (const r of range(height)) {
+            for (const r of indices(height)) {
               const x = k.load(at.input, r * strideOf(row, "input") + v * k.lanes, lanes);
-              for (const n of range(width)) k.accumulate(sums[r][n], x, held[n]);
+              for (const n of indices(width)) k.accumulate(sums[r][n], x, held[n]);
             }
           }
         }),
       );
-      for (const r of range(height)) {
-        for (const n of range(width)) {
+      for (const r of indices(height)) {
+        for (const n of indices(width)) {
           storeVector(k.reduceLanes("add", sums[r][n]), [[row, r] as const, [channel, n] as const], 1);
         }
       }

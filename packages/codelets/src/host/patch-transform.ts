@@ -1,6 +1,7 @@
 import { type Codelet, defineCodelet } from "@tileconv/graph";
+import { indices } from "@tileconv/target";
 import { type Matrix, type WinogradMatrices, winogradMatrices } from "../winograd/matrices.js";
-import { type Axis, Cursor, LINE_ELEMS, mergeAxes, range, strideOf, vectorLanes } from "./cursor.js";
+import { type Axis, Cursor, LINE_ELEMS, mergeAxes, strideOf, vectorLanes } from "./cursor.js";
 import { emitLinearMap } from "./linear-map.js";
 import { type StoreParams, storeFault, storeFields, storePositions, vectorStore } from "./store.js";
 
@@ -59,7 +60,7 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
       const { at } = cursor;
       const [down, across] = matrices(params).map((matrix, axis) => matrix.slice(0, fields.output.shape.at(axis - 3)));
       const patches = mergeAxes(
-        range(fields.output.shape.length - 3).map((a) => cursor.axis({ ...storePositions(store, a), input: a })),
+        indices(fields.output.shape.length - 3).map((a) => cursor.axis({ ...storePositions(store, a), input: a })),
       );
       const inputRow = cursor.axis({ input: -3 });
       const inputColumn = cursor.axis({ input: -2, scratch: 1 });
@@ -82,7 +83,8 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
         const next = patches.at(-1);
         if (!next) return;
         for (const name of Object.keys(points.strides).filter((field) => strideOf(next, field) !== 0)) {
-          for (const i of range(points.count)) k.prefetch(at[name], i * strideOf(points, name) + strideOf(next, name));
+          for (const i of indices(points.count))
+            k.prefetch(at[name], i * strideOf(points, name) + strideOf(next, name));
         }
       };
       const sweep = ({ strides }: Axis, count: number, pass: (lanes: number) => void, picture?: Axis): void => {

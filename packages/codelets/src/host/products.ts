@@ -1,6 +1,7 @@
 import type { FieldShape, FieldSpec } from "@tileconv/graph";
+import { indices } from "@tileconv/target";
 import { rowsCycles } from "./block-cost.js";
-import { type Axis, type Cursor, mergeAxes, range, SINGLE } from "./cursor.js";
+import { type Axis, type Cursor, mergeAxes, SINGLE } from "./cursor.js";
 import { type StoreParams, storeFault, storeFields, storePositions } from "./store.js";
 
 /**
@@ -46,13 +47,13 @@ export function productAxes(
   fields: Readonly<Record<string, FieldShape>>,
 ): { groups: Axis[]; outer: Axis[]; row: Axis; depth: Axis[] } {
   const leading = fields.output.shape.length - 1;
-  const groups = range(groupAxes).map((a) => cursor.axis({ ...storePositions(store, a), input: a, weights: a }));
+  const groups = indices(groupAxes).map((a) => cursor.axis({ ...storePositions(store, a), input: a, weights: a }));
   const positions = mergeAxes(
-    range(leading)
+    indices(leading)
       .slice(groupAxes)
       .map((a) => cursor.axis({ ...storePositions(store, a), input: a })),
   );
-  const depth = range(fields.input.shape.length - leading).map((a) =>
+  const depth = indices(fields.input.shape.length - leading).map((a) =>
     cursor.axis({ input: leading + a, weights: groupAxes + 1 + a }),
   );
   // Blocks run along the innermost axis, whose windows share cache lines, unless another fills them much better.

@@ -1,9 +1,10 @@
 import type { FieldLayout, FieldShape, FieldSpec } from "@tileconv/graph";
 import type { Vector } from "@tileconv/jit";
+import { indices } from "@tileconv/target";
 import { emitExpression } from "../expression/emit.js";
 import type { Expression } from "../expression/expression.js";
 import { roundTo } from "../rounding.js";
-import { type Axis, type Cursor, range, strideOf } from "./cursor.js";
+import { type Axis, type Cursor, strideOf } from "./cursor.js";
 
 /**
  * What happens to each sum on its way to the field "output". Operand 0 is the sum, and operand n the field `operand<n>`.
@@ -14,7 +15,7 @@ export interface StoreParams {
   readonly operands: number;
 }
 
-const operandNames = ({ operands }: StoreParams): string[] => range(operands).map((i) => `operand${i + 1}`);
+const operandNames = ({ operands }: StoreParams): string[] => indices(operands).map((i) => `operand${i + 1}`);
 
 export function storeFields(store: StoreParams): Record<string, FieldSpec> {
   const operands = operandNames(store).map((name) => [name, { access: "read", layout: "any" }]);

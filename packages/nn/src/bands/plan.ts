@@ -1,7 +1,8 @@
+import { gcd } from "@tileconv/target";
 import { type Definition, isView, type Node } from "../network/node.js";
 import { Uses } from "../passes/rewrite.js";
 import { elementCount, range, type Shape } from "../shape.js";
-import { followRows, gcd, type Rows } from "./rows.js";
+import { followRows, type Rows } from "./rows.js";
 import { shorten } from "./shorten.js";
 
 /** An input or output of a banded network. One that does not depend on the rows has none. */

@@ -1,4 +1,5 @@
 import { resolveParams } from "@tileconv/planner";
+import { gcd } from "@tileconv/target";
 import type { Definition, Node, NodeOf } from "../network/node.js";
 import { elementCount } from "../shape.js";
 
@@ -14,8 +15,6 @@ export interface Rows {
   readonly top: number;
   readonly bottom: number;
 }
-
-export const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
 /** The rows `[first, end)` of `node` are right, and it has `times / over` as many as its operand. */
 function following(
