@@ -10,6 +10,7 @@ import { type StoreParams, storeFault, storeFields, storePositions } from "./sto
  *     output[g…, m…, n] = store(Σ input[g…, m…, k…] · weight(g…, n, k…))
  *
  * The input may have any strides, so a view of windows makes this a convolution of any rank, stride and dilation.
+ * @internal
  */
 export interface ProductParams {
   /** How many axes `g…` there are. */
