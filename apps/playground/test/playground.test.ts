@@ -125,8 +125,8 @@ describe.skipIf(!hasChromium)("the built playground", () => {
     expect(await result.locator("h2").allTextContents()).toEqual([`Forward plan: ${plans.forward.method}`]);
     await report.getByText(cycles.toLocaleString("en")).first().waitFor();
 
-    await page.frameLocator("iframe").getByText("Tiles", { exact: true }).first().click();
-    await report.locator("canvas").first().waitFor();
+    await page.frameLocator("iframe").getByRole("tab", { name: "Tiles" }).click();
+    await report.getByRole("tabpanel", { name: "Tiles" }).locator("svg, canvas").first().waitFor();
     await screenshot("tiles");
 
     await after(() => page.fill("[name=kernel]", "99"));
