@@ -2,6 +2,7 @@ import type { Backend } from "@tileconv/jit";
 import type { Target } from "@tileconv/target";
 import { checkArrays, lookUp } from "./check-arrays.js";
 import type { Profile } from "./profile/index.js";
+import { ballastFor } from "./run/ballast.js";
 import type { Installation, Placed } from "./run/installation.js";
 import { measuredProfile, type Outline } from "./run/measured-profile.js";
 import type { Port } from "./run/port.js";
@@ -54,6 +55,7 @@ export class RunnableGraph implements Executable {
   readonly #programs: ReadonlyMap<string, RunnableProgram>;
   readonly #target: Target;
   #disposed = false;
+  readonly #ballast: unknown[];
 
   constructor(
     parts: Pick<Executable, "backend" | "memory"> & {
@@ -67,6 +69,7 @@ export class RunnableGraph implements Executable {
     this.#installation = parts.installation;
     this.#programs = parts.programs;
     this.#target = parts.target;
+    this.#ballast = [ballastFor(parts.memory.constantBytes + parts.memory.temporaryBytes)];
     dropped ??= new FinalizationRegistry(release);
     dropped.register(this, parts.installation, this);
   }
@@ -106,6 +109,7 @@ export class RunnableGraph implements Executable {
   dispose(): void {
     if (this.#disposed) return;
     this.#disposed = true;
+    this.#ballast.pop();
     dropped?.unregister(this);
     release(this.#installation);
   }

@@ -1,6 +1,7 @@
 // The program of a pool's worker. The build bundles it into a string, so that there is no file to locate.
 import { bindKernels, type KernelMemory } from "@tileconv/jit";
 import { connectToPool } from "#threads";
+import { ballastFor } from "./ballast.js";
 import { Lane } from "./lane.js";
 import { type CallKernel, Control, controlBlock, type Message, PAGE_WORDS } from "./protocol.js";
 
@@ -9,6 +10,8 @@ let words: Int32Array;
 let lane = 0;
 let handled = 0;
 let lastJob = 0;
+const MODULE_BYTES = 2 ** 21;
+const ballast: unknown[] = [];
 const images = new Map<number, CallKernel>();
 
 const spinMs = (): number => words[controlBlock(lane) + Control.spinMicroseconds] / 1000;
@@ -56,7 +59,11 @@ async function handle(message: Message): Promise<void> {
     words = new Int32Array(memory.buffer);
     pool.ready();
   } else if (message.kind === "load") images.set(message.id, await bindKernels(message.image, memory));
-  else images.delete(message.id);
+  else {
+    images.delete(message.id);
+    // A worker makes almost no garbage, so nothing else would make it let go of old modules.
+    ballast[0] = ballastFor(MODULE_BYTES) ?? ballast[0];
+  }
   handled = (handled + 1) | 0;
   serve();
 }
