@@ -1,11 +1,18 @@
 import { expect, test } from "vitest";
 import { runScript } from "./script.js";
 
-/** The MiB that the process gains in the second half of `count` steps. */
+/**
+ * The MiB that the process gains in the second half of `count` steps. The empty part of V8's heap is left out: it doubles
+ * now and then, up to a fixed size, whatever is or is not retained.
+ */
 async function growth({ setup = "", step, count }) {
   const body = `
     ${setup};
-    const settled = async () => { gc(); await pause(50); gc(); return process.memoryUsage.rss() / 2 ** 20; };
+    const settled = async () => {
+      gc(); await pause(50); gc();
+      const { rss, heapTotal, heapUsed } = process.memoryUsage();
+      return (rss - heapTotal + heapUsed) / 2 ** 20;
+    };
     let halfway;
     for (let i = 0; i < ${count}; i++) {
       if (i === ${count / 2}) halfway = await settled();

@@ -55,3 +55,5 @@ export function bindCode({ address }: { address: bigint }, memory: { buffer: Arr
     emulator.call(memory.buffer, first, second);
   };
 }
+
+export function prefault() {}

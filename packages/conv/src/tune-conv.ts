@@ -26,9 +26,9 @@ export interface TunedPlan {
   readonly rank: number;
 }
 
-/** Candidates take turns, so that a slow spell of the machine falls on all of them. */
-const ROUNDS = 7;
-const TURN_MS = 15;
+/** Candidates take many short turns, so that a slow spell of the machine falls on all of them. */
+const ROUNDS = 30;
+const TURN_MS = 2;
 
 /** Times the planner's best plans on this machine, and returns them fastest first. Pin one with the option `plan`. */
 export async function tuneConv(record: LayerRecord, choices: TuneOptions = {}): Promise<TunedPlan[]> {

@@ -89,6 +89,9 @@ export async function compile(
   checkFitsMemory(lasting.words + arenaWords);
 
   const pool = thePool();
+  // Workers start while the kernels are emitted.
+  const busyLanes = Math.max(1, ...prepared.map((program) => program.lanes));
+  void pool.startWorkers(busyLanes);
   // Executables that were dropped hand their memory back from the event loop.
   await nextTurn();
   const { image, dispose } = await loadKernels({ kernels: library.kernels, backend, sharedMemory: pool.shared });
@@ -108,7 +111,7 @@ export async function compile(
         const guards = guardWords > 0 ? { arena, resident } : undefined;
         return [named[i][0], { ...placeProgram(program, installation, arena, resident), guards }];
       });
-      await pool.startWorkers(Math.max(...runnable.map(([, program]) => program.lists.length)));
+      await pool.startWorkers(busyLanes);
       const memory = { constantBytes: 4 * lasting.words, temporaryBytes: 4 * arenaWords };
       return new RunnableGraph({ installation, programs: new Map(runnable), backend, memory, target: graph.target });
     } catch (error) {

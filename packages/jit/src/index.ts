@@ -1,3 +1,4 @@
+export { prefault } from "#native";
 export { availableBackends, detectHost, type HostDescription, resolveBackend } from "./backends.js";
 export { bindKernels, type KernelImage, type KernelMemory, type KernelRunner } from "./bind.js";
 export { buildKernel } from "./language/builder.js";

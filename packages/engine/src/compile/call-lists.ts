@@ -39,7 +39,7 @@ class ListWriter {
   constructor(program: Prepared, addresses: Addresses) {
     const all = taskSteps(program.steps);
     this.#contested = contestedVariables(program);
-    const length = all.reduce((most, { tasks }) => tasks.reduce((n, task) => Math.max(n, task.lane + 1), most), 1);
+    const length = program.lanes;
     this.lists = Array.from({ length }, () => []);
     this.#history = Array.from({ length }, () => []);
     this.#known = Array.from({ length }, () => new Array<number>(length).fill(0));

@@ -7,6 +7,8 @@ import { type Step, taskSteps } from "./task.js";
 /** A program as steps of tasks, with its temporaries laid out. Nothing has an address yet. */
 export interface Prepared {
   readonly steps: readonly Step[];
+  /** One more than the last lane that has a task. */
+  readonly lanes: number;
   readonly lives: ReadonlyMap<Variable, Life>;
   readonly temporaries: Layout;
   /** The constants and persistent variables that it uses. */
@@ -47,10 +49,13 @@ export function prepare(
       lives.set(variable, { first: lives.get(variable)?.first ?? 0, last, lane: SHARED });
     }
   }
-  const threaded = taskSteps(steps).some(({ tasks }) => tasks.some(({ lane }) => lane > 0));
+  const lanes = taskSteps(steps).reduce(
+    (most, { tasks }) => tasks.reduce((n, task) => Math.max(n, task.lane + 1), most),
+    1,
+  );
   const temporary = new Map([...lives].filter(([variable]) => variable.lifetime === "temporary"));
   const temporaries =
-    guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary, threaded);
+    guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary, lanes > 1);
   const lasting = [...lives.keys()].filter((variable) => !temporary.has(variable));
-  return { steps, lives, temporaries, lasting, inputs, outputs };
+  return { steps, lanes, lives, temporaries, lasting, inputs, outputs };
 }

@@ -1,4 +1,5 @@
 import { parentPort, Worker } from "node:worker_threads";
+import { prefault } from "@tileconv/jit";
 import { nodeWorkerSource } from "../generated/worker-source.js";
 import { dispatch, type PoolHandle, poolHandle, type WorkerEvents, type WorkerHandle } from "./platform.js";
 
@@ -29,5 +30,8 @@ export function nextTurn(): Promise<void> {
 
 /** An array that the caller will fill, which saves a pass of zeroing over a large one. */
 export function uninitialisedFloats(length: number): Float32Array {
-  return length < 4096 ? new Float32Array(length) : new Float32Array(Buffer.allocUnsafeSlow(4 * length).buffer);
+  if (length < 16_384) return new Float32Array(length);
+  const array = new Float32Array(Buffer.allocUnsafeSlow(4 * length).buffer);
+  prefault(array);
+  return array;
 }

@@ -14,3 +14,6 @@ export function countProcessors(): { allowed: number; installed: number } {
 export function usesTurboFan(): boolean {
   return false;
 }
+
+/** @internal */
+export function prefault(_array: ArrayBufferView): void {}

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { availableParallelism, cpus } from "node:os";
 import type { CallingConvention } from "../x86/module.js";
-import { type Koffi, type Pages, posixPages, windowsPages } from "./pages.js";
+import { type Koffi, linuxPopulate, type Pages, posixPages, windowsPages } from "./pages.js";
 import type { BufferOwner, MappedCode, NativeCall } from "./types.js";
 
 let system: { koffiPath: string; pages: Pages } | undefined;
@@ -88,4 +88,17 @@ function openSystem(): { koffiPath: string; pages: Pages } {
     const [reason] = String((cause as Error).message).split("\n");
     throw new Error(`the optional package koffi could not be loaded (${reason})`, { cause });
   }
+}
+
+let populate: ((array: ArrayBufferView) => void) | undefined;
+
+/**
+ * Has Linux back a new array's pages in one call, which takes a third of the time of a fault for each. It does nothing
+ * on other systems, or until native code is in use.
+ * @internal
+ */
+export function prefault(array: ArrayBufferView): void {
+  if (!system || process.platform !== "linux") return;
+  populate ??= linuxPopulate(loadKoffi(system.koffiPath));
+  populate(array);
 }

@@ -47,3 +47,19 @@ export function windowsPages(koffi: Koffi): Pages {
     free: (address) => free(address, 0, MEM_RELEASE),
   };
 }
+
+export function linuxPopulate(koffi: Koffi): (array: ArrayBufferView) => void {
+  const [PAGE_BYTES, MADV_POPULATE_WRITE] = [4096, 23];
+  const libc = koffi.load(null);
+  const madvise = libc.func("int madvise(uintptr_t, size_t, int)");
+  const mincore = libc.func("int mincore(uintptr_t, size_t, void *)");
+  const resident = new Uint8Array(1);
+  return (array) => {
+    const address = Number(koffi.address(array));
+    const begin = Math.ceil(address / PAGE_BYTES) * PAGE_BYTES;
+    const end = Math.floor((address + array.byteLength) / PAGE_BYTES) * PAGE_BYTES;
+    // Memory that the allocator has used before is backed already. Kernels before 5.14 refuse the advice, harmlessly.
+    if (end <= begin || mincore(end - PAGE_BYTES, PAGE_BYTES, resident) !== 0 || resident[0] & 1) return;
+    madvise(begin, end - begin, MADV_POPULATE_WRITE);
+  };
+}
