@@ -1,4 +1,3 @@
-export { prefault } from "#native";
 export { availableBackends, detectHost, type HostDescription, resolveBackend } from "./backends.js";
 export { bindKernels, type KernelImage, type KernelMemory, type KernelRunner } from "./bind.js";
 export { buildKernel } from "./language/builder.js";
@@ -15,3 +14,4 @@ export type {
   Vector,
 } from "./language/types.js";
 export { type LoadedKernels, type LoadOptions, loadKernels } from "./load.js";
+export { prefault } from "./prefault.js";

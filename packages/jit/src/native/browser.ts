@@ -15,5 +15,4 @@ export function usesTurboFan(): boolean {
   return false;
 }
 
-/** @internal */
 export function prefault(_array: ArrayBufferView): void {}

@@ -95,7 +95,6 @@ let populate: ((array: ArrayBufferView) => void) | undefined;
 /**
  * Has Linux back a new array's pages in one call, which takes a third of the time of a fault for each. It does nothing
  * on other systems, or until native code is in use.
- * @internal
  */
 export function prefault(array: ArrayBufferView): void {
   if (!system || process.platform !== "linux") return;
