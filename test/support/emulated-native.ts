@@ -57,3 +57,4 @@ export function bindCode({ address }: { address: bigint }, memory: { buffer: Arr
 }
 
 export function prefault() {}
+export function nativeAddress() {}

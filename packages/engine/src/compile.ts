@@ -4,12 +4,14 @@ import { resolveTarget } from "@tileconv/target";
 import { nextTurn } from "#threads";
 import { KernelLibrary } from "./compile/kernel-library.js";
 import { LINE_WORDS, layOutInOrder } from "./compile/layout.js";
+import { lendableVariables } from "./compile/lendable.js";
 import { Lowering } from "./compile/lower.js";
 import { type Prepared, prepare } from "./compile/prepare.js";
 import { type Executable, RunnableGraph, type RunnableProgram } from "./executable.js";
 import { assertFits } from "./profile/fits.js";
 import { checkFitsMemory } from "./run/heap.js";
 import { Installation } from "./run/installation.js";
+import { lendablePorts } from "./run/loans.js";
 import { outlineOf } from "./run/measured-profile.js";
 import { thePool } from "./run/pool.js";
 import { Port } from "./run/port.js";
@@ -44,6 +46,7 @@ function placeProgram(
   installation: Installation,
   arena: Storage,
   resident: Storage,
+  shifts: ReadonlyMap<Variable, number>,
 ): RunnableProgram {
   const addressOf = (variable: Variable): number =>
     (arena.addressOf(variable) ?? resident.addressOf(variable)) as number;
@@ -56,6 +59,7 @@ function placeProgram(
     ...installation.placeCalls(program, addressOf),
     inputs: ports(program.inputs),
     outputs: ports(program.outputs),
+    lendable: lendablePorts(program, shifts, addressOf),
     requiredInputs: temporary.map(([name]) => name),
     outline: outlineOf(program),
   };
@@ -78,7 +82,8 @@ export async function compile(
   validate(graph, all);
   if (graph.target.kind === "chip") assertFits(graph, all);
 
-  const library = new KernelLibrary(backend);
+  const shifts = backend.name === "wasm" || guardWords > 0 ? new Map<Variable, number>() : lendableVariables(graph);
+  const library = new KernelLibrary(backend, shifts);
   const lowering = new Lowering({ library, lanes });
   const setup = graph.setup.map((program) => prepare(program, { lowering, guardWords }));
   const prepared = all.map((program) =>
@@ -109,7 +114,7 @@ export async function compile(
       const runnable = prepared.map((program, i): [string, RunnableProgram] => {
         const arena = new Storage(pool.heap, block, program.temporaries);
         const guards = guardWords > 0 ? { arena, resident } : undefined;
-        return [named[i][0], { ...placeProgram(program, installation, arena, resident), guards }];
+        return [named[i][0], { ...placeProgram(program, installation, arena, resident, shifts), guards }];
       });
       await pool.startWorkers(busyLanes);
       const memory = { constantBytes: 4 * lasting.words, temporaryBytes: 4 * arenaWords };

@@ -1,9 +1,11 @@
 import type { Backend } from "@tileconv/jit";
 import type { Target } from "@tileconv/target";
+import { uninitialisedFloats } from "#threads";
 import { checkArrays, lookUp } from "./check-arrays.js";
 import type { Profile } from "./profile/index.js";
 import { ballastFor } from "./run/ballast.js";
 import type { Installation, Placed } from "./run/installation.js";
+import { type LendablePorts, Loans } from "./run/loans.js";
 import { measuredProfile, type Outline } from "./run/measured-profile.js";
 import type { Port } from "./run/port.js";
 import type { Storage } from "./run/storage.js";
@@ -37,6 +39,7 @@ export interface Executable extends Disposable {
 export interface RunnableProgram extends Placed {
   readonly inputs: ReadonlyMap<string, Port>;
   readonly outputs: ReadonlyMap<string, Port>;
+  readonly lendable: LendablePorts;
   readonly requiredInputs: readonly string[];
   readonly outline: Outline;
   readonly guards?: { readonly arena: Storage; readonly resident: Storage };
@@ -76,15 +79,25 @@ export class RunnableGraph implements Executable {
 
   run(options: RunOptions = {}): Promise<Record<string, Float32Array>> {
     return this.#enqueue(options, async (program, inputs) => {
-      await this.#execute(program, inputs, options);
       const { into, outputs = [...program.outputs.keys()] } = options;
-      const { floats } = this.#installation.heap;
+      const { heap } = this.#installation;
+      const given = (name: string): Float32Array | undefined => (into && Object.hasOwn(into, name) ? into[name] : undefined);
+      // Nobody else holds a new array yet, so any thread may write it at any time.
+      const loans = new Loans(heap);
+      const written = new Map<string, Float32Array>();
+      try {
+        for (const [name, variable] of program.lendable.outputs) {
+          if (given(name) || !outputs.includes(name)) continue;
+          const array = uninitialisedFloats(variable.elements);
+          if (loans.lend(variable, array)) written.set(name, array);
+        }
+        await this.#execute(program, inputs, options);
+      } finally {
+        loans.end();
+      }
       checkArrays(program.outputs, "output", into);
       const read = (name: string): Float32Array =>
-        lookUp(program.outputs, "output", name).read(
-          floats,
-          into && Object.hasOwn(into, name) ? into[name] : undefined,
-        );
+        written.get(name) ?? lookUp(program.outputs, "output", name).read(heap.floats, given(name));
       return Object.fromEntries(outputs.map((name) => [name, read(name)]));
     });
   }
@@ -151,12 +164,20 @@ export class RunnableGraph implements Executable {
     const { pool, code, heap } = this.#installation;
     const { lists, guards } = program;
     guards?.arena.poison();
-    for (const [name, array] of inputs) program.inputs.get(name)?.write(heap.floats, array);
+    const loans = new Loans(heap);
     const onTurn = (calls: number): void => {
       this.#checkWanted(options);
       options.onProgress?.(calls / Math.max(1, program.firstLaneCalls));
     };
-    await pool.run({ code, lists, timings, onTurn });
+    try {
+      for (const [name, array] of inputs) {
+        const variable = program.lendable.inputs.get(name);
+        if (!variable || !loans.lend(variable, array)) program.inputs.get(name)?.write(heap.floats, array);
+      }
+      await pool.run({ code, lists, timings, onTurn, onPause: (calls) => loans.end(calls) });
+    } finally {
+      loans.end();
+    }
     guards?.arena.checkGuards();
     guards?.resident.checkGuards();
     options.onProgress?.(1);

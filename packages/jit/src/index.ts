@@ -1,3 +1,4 @@
+export { nativeAddress, prefault } from "./arrays.js";
 export { availableBackends, detectHost, type HostDescription, resolveBackend } from "./backends.js";
 export { bindKernels, type KernelImage, type KernelMemory, type KernelRunner } from "./bind.js";
 export { buildKernel } from "./language/builder.js";
@@ -14,4 +15,3 @@ export type {
   Vector,
 } from "./language/types.js";
 export { type LoadedKernels, type LoadOptions, loadKernels } from "./load.js";
-export { prefault } from "./prefault.js";

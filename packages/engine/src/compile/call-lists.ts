@@ -13,13 +13,6 @@ export interface Addresses {
   ofTables(kernel: number): number;
 }
 
-/** The instructions of each lane, in the encoding of `Op`. */
-export interface CallLists {
-  readonly lists: readonly (readonly number[])[];
-  /** The calls that lane 0 makes in one run, for progress. */
-  readonly firstLaneCalls: number;
-}
-
 interface Finished {
   readonly accesses: Accesses;
   /** Where the step's signal is in the lane's list. It is skipped unless another lane waits for it. */
@@ -28,7 +21,6 @@ interface Finished {
 
 class ListWriter {
   readonly lists: number[][];
-  firstLaneCalls = 0;
   readonly #addresses: Addresses;
   readonly #contested: ReadonlySet<Variable>;
   readonly #stepIds: Map<TaskStep, number>;
@@ -105,14 +97,13 @@ class ListWriter {
     list.push(Op.call, kernel, stepId, pointers.length, moves.length / 3);
     list.push(...pointers, 4 * this.#addresses.ofTables(kernel));
     if (moves.length > 0) list.push(...pointers, ...moves);
-    if (lane === 0) this.firstLaneCalls += loops.reduce((trips, loop) => trips * loop.count, 1);
   }
 }
 
-/** Gives each lane its calls, and makes it wait for another only where their memory accesses conflict. */
-export function writeCallLists(program: Prepared, addresses: Addresses): CallLists {
+/** Gives each lane its calls, encoded with `Op`, and makes it wait for another only where their memory accesses conflict. */
+export function writeCallLists(program: Prepared, addresses: Addresses): number[][] {
   const writer = new ListWriter(program, addresses);
   for (const step of program.steps) writer.add(step);
   for (const list of writer.lists) list.push(Op.end);
-  return { lists: writer.lists, firstLaneCalls: writer.firstLaneCalls };
+  return writer.lists;
 }

@@ -59,7 +59,7 @@ function moveTask(move: Move, lane: number, library: KernelLibrary): Task {
     const area = stridedFootprint(offset, strides);
     const operand: Operand = { variable, area, advances, reads: name === "from", writes: name === "to" };
     const access = name === "to" ? ("write" as const) : ("read" as const);
-    return [{ operand, field: { name, access, extentElems: area.end - area.begin } }];
+    return [{ operand, field: { name, access, extentElems: area.end - area.begin, variable } }];
   });
   const key = `copy ${ends.length} ${axes.map(({ count, from, to }) => `${count},${from},${to}`).join(" ")}`;
   const fields = ends.map((end) => end.field);

@@ -10,9 +10,8 @@ import {
   type Variable,
   type Vertex,
 } from "@tileconv/graph";
-import type { KernelField } from "@tileconv/jit";
 import { copyTasks } from "./copy-tasks.js";
-import type { KernelLibrary } from "./kernel-library.js";
+import type { KernelLibrary, PlacedField } from "./kernel-library.js";
 import { wholeLines } from "./layout.js";
 import type { Operand, Step, Task } from "./task.js";
 
@@ -69,7 +68,7 @@ export class Lowering {
     const lane = vertex.tile % this.#lanes;
     const [gathers, scatters]: Task[][][] = [[], []];
     const operands: Operand[] = [];
-    const fields: KernelField[] = [];
+    const fields: PlacedField[] = [];
     const layouts: Record<string, FieldLayout> = {};
     let key = this.#library.identify(codelet, params);
     let staged = 0;
@@ -94,7 +93,7 @@ export class Lowering {
       const area = stridedFootprint(offset, axes);
       const used = elements > 0;
       operands.push({ variable, area, advances, reads: used && access !== "write", writes: used && access !== "read" });
-      fields.push({ name, access, extentElems: used ? area.end - area.begin : 0 });
+      fields.push({ name, access, extentElems: used ? area.end - area.begin : 0, variable });
       layouts[name] = { shape, strides, type, quarter, offset: offset - area.begin };
       key += ` ${name} ${type}${quarter ? quarter.format + quarter.scale : ""} ${shape} ${strides}`;
     }

@@ -31,3 +31,10 @@ export type Step = TaskStep | { readonly kind: "loop"; readonly loop: Loop; read
 export function taskSteps(steps: readonly Step[]): TaskStep[] {
   return steps.flatMap((step) => (step.kind === "loop" ? taskSteps(step.body) : [step]));
 }
+
+/** The calls that lane 0 makes in the steps. */
+export function callsOf(steps: readonly Step[]): number {
+  const calls = (step: Step): number =>
+    step.kind === "loop" ? step.loop.count * callsOf(step.body) : step.tasks.filter(({ lane }) => lane === 0).length;
+  return steps.reduce((sum, step) => sum + calls(step), 0);
+}

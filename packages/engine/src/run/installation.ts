@@ -3,6 +3,7 @@ import type { Kernel } from "@tileconv/jit";
 import { type Addresses, writeCallLists } from "../compile/call-lists.js";
 import { type Layout, layOutInOrder, wholeLines } from "../compile/layout.js";
 import type { Prepared } from "../compile/prepare.js";
+import { callsOf } from "../compile/task.js";
 import type { Block, Heap } from "./heap.js";
 import type { Code, Pool } from "./pool.js";
 import { Storage } from "./storage.js";
@@ -62,9 +63,8 @@ export class Installation {
 
   placeCalls(program: Prepared, addressOf: (variable: Variable) => number): Placed {
     const addresses: Addresses = { of: addressOf, ofTables: (kernel) => this.#tables[kernel] };
-    const { lists, firstLaneCalls } = writeCallLists(program, addresses);
-    const blocks = lists.map((list) => this.#store(list));
-    return { lists: blocks.map((block) => block.address), firstLaneCalls, blocks };
+    const blocks = writeCallLists(program, addresses).map((list) => this.#store(list));
+    return { lists: blocks.map((block) => block.address), firstLaneCalls: callsOf(program.steps), blocks };
   }
 
   /** Runs the setup programs in turn. What only they use is in memory from its first use to its last. */

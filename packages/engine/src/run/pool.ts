@@ -25,6 +25,8 @@ export interface Job {
   readonly lists: readonly number[];
   /** For each lane, the address of its table of milliseconds. */
   readonly timings?: readonly number[];
+  /** Called just before the event loop gets a turn, with the calls that lane 0 has made. */
+  readonly onPause?: (calls: number) => void;
   /** Called between turns with the calls that lane 0 has made. If it throws, the job stops and rejects. */
   readonly onTurn?: (calls: number) => void;
 }
@@ -104,6 +106,7 @@ export class Pool {
         else awaited = { block, counter: Control.steps, least: FINISHED };
       }
       if (!awaited && performance.now() < deadlineMs) continue;
+      job.onPause?.(first.calls);
       await (awaited ? this.#sleep(awaited) : nextTurn());
       deadlineMs = performance.now() + TURN_MS;
       try {

@@ -1,6 +1,6 @@
 import { product, Tensor, transfers, type Variable } from "@tileconv/graph";
 import { roundArrayTo } from "@tileconv/target";
-import { uninitialisedFloats } from "#threads";
+import { copyFloats, uninitialisedFloats } from "#threads";
 
 /** Moves a tensor between the heap and a caller's row-major array. */
 export class Port {
@@ -27,7 +27,7 @@ export class Port {
     const source = type === "float" ? array : array.slice();
     if (type !== "float") roundArrayTo(source, type, quarter);
     this.#rows((outside, inside, count, outStride, inStride) => {
-      if (outStride === 1 && inStride === 1) floats.set(source.subarray(outside, outside + count), inside);
+      if (outStride === 1 && inStride === 1) copyFloats(floats.subarray(inside, inside + count), source.subarray(outside, outside + count));
       else for (let i = 0; i < count; i++) floats[inside + i * inStride] = source[outside + i * outStride];
     });
   }
@@ -35,7 +35,7 @@ export class Port {
   read(floats: Float32Array, into?: Float32Array): Float32Array {
     const array = into ?? uninitialisedFloats(this.elements);
     this.#rows((outside, inside, count, outStride, inStride) => {
-      if (outStride === 1 && inStride === 1) array.set(floats.subarray(inside, inside + count), outside);
+      if (outStride === 1 && inStride === 1) copyFloats(array.subarray(outside, outside + count), floats.subarray(inside, inside + count));
       else
         for (let i = 0; i < count; i++) array[outside + i * outStride] = inside < 0 ? 0 : floats[inside + i * inStride];
     });

@@ -23,6 +23,9 @@ export const Op = {
 /** Set to stop every lane at its next call. It is the first word of memory, on a line that is otherwise never written. */
 export const HALT = 0;
 
+/** Each of these `int64`s moves one variable, for native code, to an array that the caller has lent. Between runs they are 0. */
+export const SHIFTS = { firstByte: 128, count: 16 } as const;
+
 /** Each lane has four cache lines, so that what it publishes never shares a line, or a prefetched pair, with its orders. */
 export const LANE_WORDS = 64;
 

@@ -1,5 +1,6 @@
 import type { Variable } from "@tileconv/graph";
 import { roundArrayTo } from "@tileconv/target";
+import { copyFloats } from "#threads";
 import type { Layout } from "../compile/layout.js";
 import type { Block, Heap } from "./heap.js";
 
@@ -25,7 +26,7 @@ export class Storage {
       const place = this.heap.floats.subarray(this.block.address + offset, this.block.address + offset + elements);
       if (data && data.length !== elements)
         throw new Error(`the data of "${name}" was detached before compiling ended`);
-      if (data) place.set(data);
+      if (data) copyFloats(place, data);
       else place.fill(0);
       if (data && type !== "float") roundArrayTo(place, type, quarter);
     }

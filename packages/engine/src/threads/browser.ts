@@ -34,3 +34,7 @@ export function nextTurn(): Promise<void> {
 export function uninitialisedFloats(length: number): Float32Array {
   return new Float32Array(length);
 }
+
+export function copyFloats(to: Float32Array, from: Float32Array): void {
+  to.set(from);
+}

@@ -19,6 +19,11 @@ export interface KernelField {
   readonly name: string;
   readonly access: "read" | "write" | "update";
   readonly extentElems: number;
+  /**
+   * Where in the memory an `int64` lies that native code adds to the field's address, so as to reach outside.
+   * @internal
+   */
+  readonly shiftByteOffset?: number;
 }
 
 /** All that is known of a kernel before its body is traced. */

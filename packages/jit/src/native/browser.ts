@@ -16,3 +16,7 @@ export function usesTurboFan(): boolean {
 }
 
 export function prefault(_array: ArrayBufferView): void {}
+
+export function nativeAddress(_array: ArrayBufferView): bigint | undefined {
+  return undefined;
+}

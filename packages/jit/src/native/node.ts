@@ -4,7 +4,13 @@ import type { CallingConvention } from "../x86/module.js";
 import { type Koffi, linuxPopulate, type Pages, posixPages, windowsPages } from "./pages.js";
 import type { BufferOwner, MappedCode, NativeCall } from "./types.js";
 
-let system: { koffiPath: string; pages: Pages } | undefined;
+interface System {
+  readonly koffi: Koffi;
+  readonly koffiPath: string;
+  readonly pages: Pages;
+}
+
+let system: System | undefined;
 const signatures = /* @__PURE__ */ new WeakMap<Koffi, ReturnType<Koffi["proto"]>>();
 
 /** Throws where native code is not supported. */
@@ -79,11 +85,12 @@ function loadKoffi(path: string): Koffi {
   return createRequire(path)(path);
 }
 
-function openSystem(): { koffiPath: string; pages: Pages } {
+function openSystem(): System {
   const openPages = callingConvention() === "win64" ? windowsPages : posixPages;
   try {
     const koffiPath = createRequire(import.meta.url).resolve("koffi");
-    return { koffiPath, pages: openPages(loadKoffi(koffiPath)) };
+    const koffi = loadKoffi(koffiPath);
+    return { koffi, koffiPath, pages: openPages(koffi) };
   } catch (cause) {
     const [reason] = String((cause as Error).message).split("\n");
     throw new Error(`the optional package koffi could not be loaded (${reason})`, { cause });
@@ -93,11 +100,15 @@ function openSystem(): { koffiPath: string; pages: Pages } {
 let populate: ((array: ArrayBufferView) => void) | undefined;
 
 /**
- * Has Linux back a new array's pages in one call, which takes a third of the time of a fault for each. It does nothing
- * on other systems, or until native code is in use.
+ * Has Linux back a new array in one call, and with huge pages where they fit: a fault for each page would take several
+ * times as long. It does nothing on other systems, or until native code is in use.
  */
 export function prefault(array: ArrayBufferView): void {
   if (!system || process.platform !== "linux") return;
-  populate ??= linuxPopulate(loadKoffi(system.koffiPath));
+  populate ??= linuxPopulate(system.koffi);
   populate(array);
+}
+
+export function nativeAddress(array: ArrayBufferView): bigint | undefined {
+  return system?.koffi.address(array);
 }

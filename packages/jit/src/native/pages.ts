@@ -49,7 +49,7 @@ export function windowsPages(koffi: Koffi): Pages {
 }
 
 export function linuxPopulate(koffi: Koffi): (array: ArrayBufferView) => void {
-  const [PAGE_BYTES, MADV_POPULATE_WRITE] = [4096, 23];
+  const [PAGE_BYTES, HUGE_PAGE_BYTES, MADV_HUGEPAGE, MADV_POPULATE_WRITE] = [4096, 2 ** 21, 14, 23];
   const libc = koffi.load(null);
   const madvise = libc.func("int madvise(uintptr_t, size_t, int)");
   const mincore = libc.func("int mincore(uintptr_t, size_t, void *)");
@@ -60,6 +60,11 @@ export function linuxPopulate(koffi: Koffi): (array: ArrayBufferView) => void {
     const end = Math.floor((address + array.byteLength) / PAGE_BYTES) * PAGE_BYTES;
     // Memory that the allocator has used before is backed already. Kernels before 5.14 refuse the advice, harmlessly.
     if (end <= begin || mincore(end - PAGE_BYTES, PAGE_BYTES, resident) !== 0 || resident[0] & 1) return;
-    madvise(begin, end - begin, MADV_POPULATE_WRITE);
+    const hugeBegin = Math.min(end, Math.ceil(begin / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES);
+    const hugeEnd = Math.max(hugeBegin, Math.floor(end / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES);
+    // Huge pages are left to the threads that write them, which then share the work of clearing them.
+    if (hugeEnd > hugeBegin) madvise(hugeBegin, hugeEnd - hugeBegin, MADV_HUGEPAGE);
+    madvise(begin, hugeBegin - begin, MADV_POPULATE_WRITE);
+    madvise(hugeEnd, end - hugeEnd, MADV_POPULATE_WRITE);
   };
 }

@@ -41,7 +41,7 @@ class KernelEmitter {
     const selection = foldSteps(selectSteps(code), vectorBytes);
     const lifetimes = findLifetimes(selection.steps, selection);
     this.steps = selection.steps;
-    this.pointers = new Pointers(out, this.steps, lifetimes);
+    this.pointers = new Pointers(out, code.fields, this.steps, lifetimes);
     this.registers = new Registers({
       out,
       vectorBytes,

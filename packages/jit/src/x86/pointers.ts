@@ -1,5 +1,6 @@
 import { NONE } from "../language/ir.js";
 import type { Lifetimes } from "../language/lifetimes.js";
+import type { KernelField } from "../language/types.js";
 import { type Address, type Assembler, fitsInt32, type Operand, RAX, RDI, RSI, RSP } from "./assembler.js";
 import type { Step } from "./step.js";
 
@@ -26,6 +27,7 @@ export class Pointers {
 
   constructor(
     private readonly out: Assembler,
+    private readonly fields: readonly KernelField[],
     steps: readonly Step[],
     { loopEnds, pointerEnds }: Lifetimes,
   ) {
@@ -105,8 +107,18 @@ export class Pointers {
         out.integer("add", register, MEMORY_BASE);
       }
       if (register !== home) out.integer("movTo", register, home);
-      if (op === "pointer") this.advance(home, offsetElems);
+      if (op === "pointer") {
+        this.shift(home, this.fields[immediate]?.shiftByteOffset);
+        this.advance(home, offsetElems);
+      }
     }
+  }
+
+  private shift(home: Operand, byteOffset: number | undefined): void {
+    if (byteOffset === undefined) return;
+    this.out.integer("mov", RAX, MEMORY_BASE);
+    this.out.integer("mov", RAX, { base: RAX, displacement: byteOffset });
+    this.out.integer("addTo", RAX, home);
   }
 
   private advance(home: Operand, elems: number): void {
