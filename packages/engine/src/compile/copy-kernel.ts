@@ -54,36 +54,51 @@ function copyRows(mover: Mover, row: CopyAxis): void {
   });
 }
 
-/** `across` is contiguous at the source and `down` at the destination. Whole cache lines move at both ends. */
-function copyTransposed(mover: Mover, from: Pointer, across: CopyAxis, down: CopyAxis): void {
-  const { k, to } = mover;
-  const square = (columns: number, rows: number): void => {
-    for (let x = 0; x < columns; x += k.lanes) {
-      for (let y = 0; y < rows; y += k.lanes) {
-        const [width, height] = [Math.min(k.lanes, columns - x), Math.min(k.lanes, rows - y)];
-        const loaded: Vector[] = [];
-        for (let i = 0; i < k.lanes; i++) {
-          loaded.push(i < height ? k.load(from, (y + i) * down.from + x, width) : loaded[0]);
-        }
-        const turned = k.transpose(loaded);
-        for (let i = 0; i < width; i++) k.store(to, (x + i) * across.to + y, turned[i], height);
+/** Turns a rectangle of up to a cache line a side. `across` is contiguous at the source and `down` at the destination. */
+function turnLines({ k, to }: Mover, from: Pointer, across: CopyAxis, down: CopyAxis): void {
+  for (let x = 0; x < across.count; x += k.lanes) {
+    for (let y = 0; y < down.count; y += k.lanes) {
+      const [width, height] = [Math.min(k.lanes, across.count - x), Math.min(k.lanes, down.count - y)];
+      const loaded: Vector[] = [];
+      for (let i = 0; i < k.lanes; i++) {
+        loaded.push(i < height ? k.load(from, (y + i) * down.from + x, width) : loaded[0]);
       }
+      const turned = k.transpose(loaded);
+      for (let i = 0; i < width; i++) k.store(to, (x + i) * across.to + y, turned[i], height);
     }
+  }
+}
+
+/** The step along an axis at the end where it is not contiguous. */
+const pitch = ({ from, to }: CopyAxis): number => (from === 1 ? to : from);
+/** Lines a large power of two apart evict each other. */
+const evenness = (axis: CopyAxis): number => Math.min(1024, pitch(axis) & -pitch(axis));
+
+/** Whole cache lines move at both ends. The `rest` of the axes are contiguous at neither. */
+function copyTransposed(mover: Mover, from: Pointer, [across, down]: readonly CopyAxis[], rest: readonly CopyAxis[]): void {
+  const { k } = mover;
+  const turn = (first: CopyAxis, firstCount: number, secondCount: number): void => {
+    const [width, height] = first === across ? [firstCount, secondCount] : [secondCount, firstCount];
+    turnLines(mover, from, { ...across, count: width }, { ...down, count: height });
   };
-  // Lines a large power of two apart evict each other, so the inner loop avoids taking such steps.
-  const evenness = (stride: number): number => Math.min(1024, stride & -stride);
-  const acrossInside = evenness(down.from) >= 512 && evenness(down.from) > evenness(across.to);
-  const lines = (outer: CopyAxis, inner: CopyAxis, body: (outer: number, inner: number) => void): void =>
-    mover.blocks(outer, LINE_WORDS, (a) => mover.blocks(inner, LINE_WORDS, (b) => body(a, b)));
-  mover.blocks(across, TILE_ELEMS, (columns) =>
-    mover.blocks(down, TILE_ELEMS, (rows) => {
-      const [wide, high] = [
-        { ...across, count: columns },
-        { ...down, count: rows },
-      ];
-      if (acrossInside) lines(high, wide, (height, width) => square(width, height));
-      else lines(wide, high, square);
-    }),
+  const [pixels, planes] = Math.abs(pitch(across)) < Math.abs(pitch(down)) ? [across, down] : [down, across];
+  if (evenness(pixels) < 256 && pixels.count >= 2 * LINE_WORDS) {
+    // The hardware can follow a few planes from end to end, but not short runs from all of them.
+    mover.blocks(planes, LINE_WORDS, (count) =>
+      mover.nest(rest, () => mover.blocks(pixels, LINE_WORDS, (length) => turn(planes, count, length))),
+    );
+    return;
+  }
+  const [outer, inner] = evenness(down) >= 512 && evenness(down) > evenness(across) ? [down, across] : [across, down];
+  mover.nest(rest, () =>
+    mover.blocks(across, TILE_ELEMS, (columns) =>
+      mover.blocks(down, TILE_ELEMS, (rows) => {
+        const tile = (axis: CopyAxis): CopyAxis => ({ ...axis, count: axis === across ? columns : rows });
+        mover.blocks(tile(outer), Math.max(k.lanes, LINE_WORDS / 2), (a) =>
+          mover.blocks(tile(inner), LINE_WORDS, (b) => turn(outer, a, b)),
+        );
+      }),
+    ),
   );
 }
 
@@ -105,6 +120,6 @@ export function copyKernel(k: KernelBuilder, axes: readonly CopyAxis[], hasSourc
   if (inner.to === 1 && (inner.from === 0 || inner.from === 1)) mover.nest(outer, () => copyRows(mover, inner));
   else if (inner.to === 1 && from && across && across.count * inner.count >= 2 * k.lanes) {
     const rest = outer.filter((axis) => axis !== across);
-    mover.nest(rest, () => copyTransposed(mover, from, across, inner));
+    copyTransposed(mover, from, [across, inner], rest);
   } else mover.nest(outer, () => copyElements(mover, inner));
 }
