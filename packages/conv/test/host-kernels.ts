@@ -16,7 +16,7 @@ export function testHostKernels({ backend, threads }) {
   });
   /** Small layers would otherwise stay on one thread. */
   const pinned = (params, plan) => {
-    const partition = { groups: 1, batch: 1, field: [threads, 1], outChannels: 1 };
+    const partition = { groups: 1, batch: 1, field: plan.patch.map((_, d) => (d === 0 ? threads : 1)), outChannels: 1 };
     return expectMatchesReference(params, { ...options, plan: { ...plan, partition } });
   };
 
@@ -49,5 +49,28 @@ export function testHostKernels({ backend, threads }) {
   test.each([2, 3, 4, 5, 6])("Winograd F(%i, 3), with whole and cut patches", async (size) => {
     const plan = { ...planFor(layer({}), "winograd"), patch: [size, size] };
     for (const side of [size, 2 * size + 1]) await pinned(layer({ inputShape: [side, side + size - 1] }), plan);
+  });
+
+  const strided = (stride) => ({ output: { stride } });
+  test.each([
+    ["strided matrices", [4, 3], { inputShape: [19, 14], ...strided([2, 2]) }],
+    [
+      "a segment for each step of the stride",
+      [5, 3],
+      { inputShape: [23, 25], kernelShape: [7, 11], ...strided([2, 4]) },
+    ],
+    ["a long kernel in segments", [6, 5], { inputShape: [13, 21], kernelShape: [7, 13] }],
+    ["dilation, with grids that end unevenly", [3, 2], { inputShape: [21, 24], kernel: { dilation: [4, 5] } }],
+    [
+      "dilation and stride together",
+      [2, 3],
+      { inputShape: [21, 19], kernel: { dilation: [4, 2] }, ...strided([2, 4]) },
+    ],
+    ["patches down only", [4, 1], { inputShape: [9, 5] }],
+    ["patches across only", [1, 4], { inputShape: [5, 9] }],
+    ["narrow groups", [2, 2], { groups: 5, inChannels: 4, outChannels: 4, batchSize: 2 }],
+    ["three dimensions", [1, 3, 4], { inputShape: [4, 5, 6], kernelShape: [3, 3, 3], input: padded([1, 1, 1]) }],
+  ])("Winograd with %s", async (_, patch, changes) => {
+    await pinned(layer(changes), { ...planFor(layer(changes), "winograd"), patch });
   });
 }

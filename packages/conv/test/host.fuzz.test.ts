@@ -10,6 +10,7 @@ import { expectMatchesReference } from "./host-support.js";
 const layers = fc.oneof(
   convParams({ zeroSizes: true }),
   convParams({ minDims: 1, maxDims: 2, maxField: 17, maxKernel: 5, maxChannels: 37, maxGroups: 2, maxBatch: 2 }),
+  convParams({ minDims: 1, maxDims: 2, maxField: 40, maxKernel: 11, maxChannels: 5, maxGroups: 3, maxBatch: 1 }),
   convParams({ maxDims: 2, maxField: 12, maxKernel: 7, maxChannels: 1, maxGroups: 40 }),
 );
 

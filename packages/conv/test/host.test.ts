@@ -42,6 +42,30 @@ test("every patch that the planner may choose keeps the promised accuracy on lon
   }
 });
 
+test.each([
+  [3, 7, 2],
+  [1111, 3, 2],
+  [180, 5, 2],
+  [180, 4, 2],
+  [80, 9, 1],
+  [700, 2, 1],
+])("%i channels of %i taps at stride %i keep it with every large patch", async (inChannels, taps, stride) => {
+  const side = 11 * stride + taps;
+  const params = {
+    inChannels,
+    outChannels: 8,
+    inputShape: [side, side],
+    kernelShape: [taps, taps],
+    output: { stride: [stride, stride] },
+  };
+  const plans = rankHostPlans(resolveParams(params), { threads: 1 }).filter(({ patch }) => patch[0] * patch[1] >= 12);
+  const byPatch = new Map(plans.map((plan) => [`${plan.patch}`, plan]));
+  expect(byPatch.size).toBeGreaterThan(0);
+  // Inputs that have been through a ReLU are harder than those around zero.
+  const values = (shape, seed) => randomFloats(shape, seed).map((value) => (seed === 1 ? Math.abs(value) : value));
+  for (const plan of byPatch.values()) await expectMatchesReference(params, { plan, values });
+});
+
 test("a sum of 100,000 positive terms keeps its accuracy", async () => {
   const values = (shape, seed) => randomFloats(shape, seed).map(Math.abs);
   await expectMatchesReference({ inChannels: 100_000, outChannels: 16, inputShape: [], kernelShape: [] }, { values });
@@ -50,7 +74,9 @@ test("a sum of 100,000 positive terms keeps its accuracy", async () => {
 test("the planner suits the method to the layer", () => {
   const wide = { ...layer, inChannels: 64, outChannels: 64, inputShape: [56, 56] };
   expect(planConv(wide).method).toBe("winograd");
-  expect(planConv({ ...wide, output: { stride: [2, 2] } }).method).toBe("direct");
+  expect(planConv({ ...wide, output: { stride: [2, 2] } }).method).toBe("winograd");
+  expect(planConv({ ...wide, output: { stride: [3, 3] } }).method).toBe("direct");
+  expect(planConv({ ...wide, kernelShape: [1, 1], input: {} }).method).toBe("direct");
   expect(planConv({ ...wide, inChannels: 1, outChannels: 1, groups: 64 }).method).toBe("depthwise");
   expect(planConv(wide, { threads: 64 }).tilesUsed).toBeGreaterThan(16);
   expect(() => planConv(wide, { constraints: { method: "amp" } })).toThrow("the host has direct, depthwise, winograd");

@@ -81,7 +81,8 @@ export class RunnableGraph implements Executable {
     return this.#enqueue(options, async (program, inputs) => {
       const { into, outputs = [...program.outputs.keys()] } = options;
       const { heap } = this.#installation;
-      const given = (name: string): Float32Array | undefined => (into && Object.hasOwn(into, name) ? into[name] : undefined);
+      const given = (name: string): Float32Array | undefined =>
+        into && Object.hasOwn(into, name) ? into[name] : undefined;
       // Nobody else holds a new array yet, so any thread may write it at any time.
       const loans = new Loans(heap);
       const written = new Map<string, Float32Array>();

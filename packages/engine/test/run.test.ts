@@ -1,51 +1,9 @@
 import { compile, parseProfile } from "@tileconv/engine";
-import { copy, createLoop, defineCodelet, execute, Graph, repeat, sequence, Tensor } from "@tileconv/graph";
+import { copy, createLoop, Graph, repeat, sequence, Tensor } from "@tileconv/graph";
 import { availableBackends } from "@tileconv/jit";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-
-/** to = from + amount, for vectors. */
-const addCodelet = defineCodelet<{ amount: number; overrun?: number }>({
-  name: "Add",
-  fields: { from: { access: "read", rank: 1, types: ["float"] }, to: { access: "write", rank: 1 } },
-  check: ({ fields }) => (fields.from.shape[0] === fields.to.shape[0] ? undefined : "from and to differ in length"),
-  kernel(k, { params, fields }) {
-    const [from, to] = [k.pointer("from"), k.pointer("to")];
-    const steps = [[from, 1] as const, [to, 1] as const];
-    k.walk(fields.to.shape[0] + (params.overrun ?? 0), steps, () => {
-      k.store(to, 0, k.add(k.load(from, 0, 1), k.constant(params.amount)), 1);
-    });
-  },
-  cycles: ({ fields }) => fields.to.shape[0],
-});
-
-/** A compute set with a vertex on each tile, for each pair of tensors. */
-function adding(graph, pairs, params = { amount: 1 }) {
-  const computeSet = graph.addComputeSet("add");
-  for (const [tile, [from, to]] of pairs.entries()) {
-    graph.addVertex(computeSet, { codelet: addCodelet, tile, params, fields: { from, to } });
-  }
-  return execute(computeSet);
-}
-
-const count = (n) => Float32Array.from({ length: n }, (_, i) => i);
-
-function withPorts(options, shape) {
-  const graph = new Graph(options);
-  const [x, y] = ["x", "y"].map((name) => graph.addVariable({ name, shape }));
-  graph.addInput("x", x);
-  graph.addOutput("y", y);
-  return { graph, x, y };
-}
-
-async function runOnce(graph, program, inputs, options = {}) {
-  const executable = await compile(graph, program, options);
-  try {
-    return await executable.run({ inputs });
-  } finally {
-    executable.dispose();
-  }
-}
+import { adding, count, runOnce, withPorts } from "./support.js";
 
 describe.each(availableBackends())("on %s", (backend) => {
   test("a copy puts every element of any view in its place", async () => {

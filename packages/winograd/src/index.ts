@@ -1,4 +1,5 @@
 export { type WinogradConvolutionArgs, winogradConvolution } from "./chip/convolution.js";
 export { createWinogradInput, createWinogradWeights, type WinogradOperandArgs } from "./chip/operands.js";
 export type { WinogradArgs } from "./chip/setting.js";
-export { hostWinogradBlock, hostWinogradWeights } from "./host/index.js";
+export { hostWinogradBlock } from "./host/block.js";
+export { hostWinogradWeights, inSegments } from "./host/weights.js";

@@ -1,6 +1,7 @@
 import { type Codelet, defineCodelet } from "@tileconv/graph";
 import { indices } from "@tileconv/target";
-import { type Matrix, type WinogradMatrices, winogradMatrices } from "../winograd/matrices.js";
+import type { Matrix, WinogradMatrices } from "../winograd/matrices.js";
+import { type StridedFilter, stridedMatrices } from "../winograd/strided.js";
 import { type Axis, Cursor, LINE_ELEMS, mergeAxes, strideOf, vectorLanes } from "./cursor.js";
 import { emitLinearMap } from "./linear-map.js";
 import { type StoreParams, storeFault, storeFields, storePositions, vectorStore } from "./store.js";
@@ -8,21 +9,29 @@ import { type StoreParams, storeFault, storeFields, storePositions, vectorStore 
 /** @internal */
 export interface PatchTransformParams {
   readonly matrix: "data" | "kernel" | "inverse";
-  /** The outputs of a patch, and the taps of the kernel, down and across. */
-  readonly outputs: readonly number[];
-  readonly taps: readonly number[];
+  /** Down and across. */
+  readonly filters: readonly StridedFilter[];
   readonly store: StoreParams;
 }
 
 const derived = /* @__PURE__ */ new Map<string, WinogradMatrices>();
 
-function matrices({ matrix, outputs, taps }: PatchTransformParams): Matrix[] {
-  return [0, 1].map((axis) => {
-    const key = `${outputs[axis]} ${taps[axis]}`;
-    const all = derived.get(key) ?? winogradMatrices({ outputs: outputs[axis], taps: taps[axis] });
+function matrices({ matrix, filters }: PatchTransformParams): Matrix[] {
+  return filters.map((filter) => {
+    const key = `${filter.outputs} ${filter.taps} ${filter.stride}`;
+    const all = derived.get(key) ?? stridedMatrices(filter);
     derived.set(key, all);
     return all[matrix];
   });
+}
+
+/** The axes of the patches, and that of the channels. Patch axes that carry on from the channels join them. */
+function patchAxes(cursor: Cursor, store: StoreParams, count: number): { patches: Axis[]; channel: Axis } {
+  const axis = (a: number): Axis => cursor.axis({ ...storePositions(store, a), input: a });
+  const [patches, channel] = [indices(count).map(axis), axis(-1)];
+  if (channel.count === 1) return { patches: mergeAxes(patches), channel };
+  const merged = mergeAxes([...patches, channel]);
+  return { patches: merged.slice(0, -1), channel: merged[merged.length - 1] };
 }
 
 /**
@@ -59,14 +68,11 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
       const cursor = new Cursor(k, fields);
       const { at } = cursor;
       const [down, across] = matrices(params).map((matrix, axis) => matrix.slice(0, fields.output.shape.at(axis - 3)));
-      const patches = mergeAxes(
-        indices(fields.output.shape.length - 3).map((a) => cursor.axis({ ...storePositions(store, a), input: a })),
-      );
+      const { patches, channel } = patchAxes(cursor, store, fields.output.shape.length - 3);
       const inputRow = cursor.axis({ input: -3 });
       const inputColumn = cursor.axis({ input: -2, scratch: 1 });
       const outputRow = cursor.axis({ ...storePositions(store, -3), scratch: 0 });
       const outputColumn = cursor.axis(storePositions(store, -2));
-      const channel = cursor.axis({ ...storePositions(store, -1), input: -1 });
       const storeVector = vectorStore(cursor, store, fields);
 
       const firstPass = (lanes: number): void => {
@@ -76,6 +82,11 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
       const secondPass = (lanes: number): void => {
         const values = across[0].map((_, x) => k.load(at.scratch, x * strideOf(inputColumn, "scratch"), lanes));
         emitLinearMap(k, across, values, (j, v) => storeVector(v, [[outputColumn, j]], lanes));
+      };
+
+      const onlyPass = (matrix: Matrix, from: Axis, to: Axis) => (lanes: number) => {
+        const values = matrix[0].map((_, i) => k.load(at.input, i * strideOf(from, "input"), lanes));
+        emitLinearMap(k, matrix, values, (i, v) => storeVector(v, [[to, i]], lanes));
       };
 
       // A picture's rows are too many streams for the hardware to follow, so each line asks for the next patch's.
@@ -97,6 +108,12 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
       };
       const [reading, writing] = [cursor.axis({ input: -1 }), cursor.axis(storePositions(store, -1))];
       const [source, result] = params.matrix === "inverse" ? [undefined, outputColumn] : [inputRow, undefined];
+      const [flat, thin] = params.filters.map(({ outputs, taps }) => outputs * taps === 1);
+      if (flat || thin) {
+        const pass = flat ? onlyPass(across, inputColumn, outputColumn) : onlyPass(down, inputRow, outputRow);
+        cursor.nest(patches, () => cursor.blocks(channel, k.lanes, pass));
+        return;
+      }
       cursor.nest(patches, () =>
         cursor.blocks(channel, fields.scratch.shape[2], (channels) => {
           cursor.nest([inputColumn], () => sweep(reading, channels, firstPass, source));

@@ -1,5 +1,12 @@
 import { type Program, sequence, type Tensor } from "@tileconv/graph";
-import { type HostDimension, type HostPhase, type HostPlan, type HostSplits, patchOf } from "@tileconv/planner";
+import {
+  type HostDimension,
+  type HostPhase,
+  type HostPlan,
+  type HostSplits,
+  type PatchAxis,
+  patchAxis,
+} from "@tileconv/planner";
 import { hostWinogradBlock } from "@tileconv/winograd";
 import {
   type Block,
@@ -13,6 +20,7 @@ import {
 import { type Cut, inSteps, take, tileCuts, type WorkAxis } from "./cuts.js";
 import { type Builder, pick } from "./operands.js";
 import { packWeights } from "./weights.js";
+import { outputWindows, patchWindows } from "./windows.js";
 
 /** A layer with its operands in place. Depthwise layers come as one group of many channels. */
 export interface Layer extends Destination {
@@ -63,19 +71,6 @@ function cutPackedWeights(
   return take(take(packed, first, groups), first + 1, channels, grain);
 }
 
-/** The inputs of each patch, or of each output: `[groups, batch, patches…, points…, inChannels]`. */
-function windowsOf({ input, dimensions }: Layer, phases: readonly HostPhase[], patch: readonly number[]): Tensor {
-  let view = input;
-  for (const [d, { outputs, taps, inputFirst, inputStride, inputDilation }] of phases.entries()) {
-    const [size, step] = [patch[d] + taps.count - 1, patch[d] * inputStride];
-    const first = dimensions[d].border.lower + inputFirst;
-    const length = (Math.ceil(outputs.count / patch[d]) - 1) * step + (size - 1) * inputDilation + 1;
-    const windows = view.slice(2 + d, first, first + length).windows(2 + d, { size, step, dilation: inputDilation });
-    view = windows.moveAxis(3 + d, windows.rank - 2);
-  }
-  return view;
-}
-
 /** Builds the sums of a layer, phase by phase, thread by thread and step by step. */
 class SumBuilder {
   readonly #builder: Builder;
@@ -94,33 +89,33 @@ class SumBuilder {
       phases.reduce((view, { outputs }, d) => pick(view, 2 + d, outputs), tensor),
     );
     const empty = layer.weights.elements === 0 || phases.some(({ taps }) => taps.count === 0);
-    const patch = phases.map((phase, d) => (empty ? 1 : patchOf(phase, plan.patch[d])));
-    const winograd = patch.some((size) => size > 1);
+    const asked = phases.map((phase, d) => patchAxis(phase, empty ? 1 : plan.patch[d]));
+    const patch = asked.map(({ outputs, grids }) => outputs * grids);
+    const winograd = patch.some((size) => size > 1) ? asked : undefined;
     const axes = workAxes(stored.output, plan, patch);
-    const windows = empty ? undefined : windowsOf(layer, phases, patch);
+    const windows = empty ? undefined : winograd ? patchWindows(layer, phases, winograd) : outputWindows(layer, phases);
     const tiles = tileCuts(axes, inLoopOrder(plan.partition, plan)).map((part, tile) => {
       const mine = { store, stored: mapStored({ stored, store }, (tensor) => cutOutput(tensor, axes, part)) };
       if (!windows) return emptySums(this.#builder, tile, mine);
       const myWindows = cutWindows(windows, plan, part);
-      const weights = this.#weights(phases, part, winograd ? patch : undefined);
+      const weights = this.#weights(phases, part, winograd);
       return inSteps(workAxes(mine.stored.output, plan, patch), inLoopOrder(plan.serial, plan), (cuts) => {
         const block = {
           tile,
           store,
           windows: cutWindows(myWindows, plan, cuts),
-          weights: cutPackedWeights(weights, plan, cuts, winograd),
+          weights: cutPackedWeights(weights, plan, cuts, winograd !== undefined),
           stored: mapStored(mine, (tensor) => cutOutput(tensor, axes, cuts)),
         };
-        return winograd ? this.#winograd(block, phases, patch) : this.#plain(block);
+        return winograd ? this.#winograd(block, winograd) : this.#plain(block);
       });
     });
     return sequence(tiles);
   }
 
-  #winograd(block: Block, phases: readonly HostPhase[], patch: readonly number[]): Program {
+  #winograd(block: Block, axes: readonly PatchAxis[]): Program {
     const { graph, name } = this.#builder;
-    const taps = phases.map((phase) => phase.taps.count);
-    return hostWinogradBlock(graph, { ...block, ...blockShape(this.#builder, this.#layer.plan), name, patch, taps });
+    return hostWinogradBlock(graph, { ...block, ...blockShape(this.#builder, this.#layer.plan), name, axes });
   }
 
   #plain(block: Block): Program {
@@ -129,13 +124,13 @@ class SumBuilder {
   }
 
   /** Each thread's channels are packed apart, so that it reads its weights from end to end. */
-  #weights(phases: readonly HostPhase[], [groups, channels]: readonly Cut[], patch: number[] | undefined): Tensor {
+  #weights(phases: readonly HostPhase[], [groups, channels]: readonly Cut[], axes?: readonly PatchAxis[]): Tensor {
     const { weights, plan } = this.#layer;
-    const key = JSON.stringify([phases.map(({ taps }) => taps), groups, channels, patch]);
+    const key = JSON.stringify([phases.map(({ taps }) => taps), groups, channels, axes]);
     let packed = this.#packed.get(key);
     if (!packed) {
       const used = phases.reduce((view, { taps }, d) => pick(view, 1 + d, taps), take(weights, 0, groups));
-      packed = packWeights(this.#builder, take(used, used.rank - 1, channels, plan.block.channels), plan, patch);
+      packed = packWeights(this.#builder, take(used, used.rank - 1, channels, plan.block.channels), plan, axes);
       this.#packed.set(key, packed);
     }
     return packed;

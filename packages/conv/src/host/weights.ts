@@ -1,6 +1,6 @@
 import { copy, type Program, sequence, type Tensor } from "@tileconv/graph";
-import type { HostPlan } from "@tileconv/planner";
-import { hostWinogradWeights } from "@tileconv/winograd";
+import type { HostPlan, PatchAxis } from "@tileconv/planner";
+import { hostWinogradWeights, inSegments } from "@tileconv/winograd";
 import type { Builder } from "./operands.js";
 
 /** `[groups, taps…, inChannels, outChannels]` in the order that the plan's kernel reads. */
@@ -20,24 +20,23 @@ export function packWeights(
   { graph, name, before }: Builder,
   weights: Tensor,
   plan: HostPlan,
-  patch?: number[],
+  axes?: readonly PatchAxis[],
 ): Tensor {
   const constant = weights.isConstant;
   const schedule = (program: Program): void => {
     if (constant) graph.addSetup(program);
     else before.push(program);
   };
-  const from = inOrderOfUse(weights, plan);
+  const from = inOrderOfUse(axes ? inSegments(weights, axes) : weights, plan);
   const { shape, type, quarter } = from;
-  const lifetime = constant && !patch ? "constant" : "temporary";
+  const lifetime = constant && !axes ? "constant" : "temporary";
   const packed = graph.addVariable({ name: `${name}/packed weights`, shape, type, quarter, lifetime });
   const packing = copy({ name: `${name}/pack weights`, from, to: packed });
-  if (!patch) {
+  if (!axes) {
     schedule(packing);
     return packed;
   }
-  const taps = weights.shape.slice(1, 3);
-  const { transformed, program } = hostWinogradWeights(graph, { name, packed, constant, patch, taps });
+  const { transformed, program } = hostWinogradWeights(graph, { name, packed, constant, axes });
   schedule(sequence([packing, program]));
   return transformed;
 }

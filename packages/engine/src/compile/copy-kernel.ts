@@ -75,7 +75,12 @@ const pitch = ({ from, to }: CopyAxis): number => (from === 1 ? to : from);
 const evenness = (axis: CopyAxis): number => Math.min(1024, pitch(axis) & -pitch(axis));
 
 /** Whole cache lines move at both ends. The `rest` of the axes are contiguous at neither. */
-function copyTransposed(mover: Mover, from: Pointer, [across, down]: readonly CopyAxis[], rest: readonly CopyAxis[]): void {
+function copyTransposed(
+  mover: Mover,
+  from: Pointer,
+  [across, down]: readonly CopyAxis[],
+  rest: readonly CopyAxis[],
+): void {
   const { k } = mover;
   const turn = (first: CopyAxis, firstCount: number, secondCount: number): void => {
     const [width, height] = first === across ? [firstCount, secondCount] : [secondCount, firstCount];

@@ -35,7 +35,12 @@ export class KernelLibrary {
     const key = `${shapeKey} ${shifts}`;
     let index = this.#indices.get(key);
     if (index === undefined) {
-      const fields = placed.map(({ name, access, extentElems }, i) => ({ name, access, extentElems, shiftByteOffset: shifts[i] }));
+      const fields = placed.map(({ name, access, extentElems }, i) => ({
+        name,
+        access,
+        extentElems,
+        shiftByteOffset: shifts[i],
+      }));
       index = this.kernels.push(buildKernel({ name, backend: this.#backend, fields }, body)) - 1;
       this.#indices.set(key, index);
     }

@@ -10,7 +10,9 @@ function wholeTemporary(tensor: Tensor): Variable | undefined {
   const view = tensor.strided();
   if (view?.variable.lifetime !== "temporary" || view.variable.elements !== tensor.elements) return undefined;
   const dense = denseStrides(tensor.shape);
-  return view.strides.every((stride, axis) => tensor.shape[axis] === 1 || stride === dense[axis]) ? view.variable : undefined;
+  return view.strides.every((stride, axis) => tensor.shape[axis] === 1 || stride === dense[axis])
+    ? view.variable
+    : undefined;
 }
 
 /** The variables that an input's or output's own array can stand in for, each with the byte offset of its shift. */

@@ -20,7 +20,9 @@ export interface LendablePorts {
 }
 
 const usesOf = (steps: readonly Step[], variable: Variable) =>
-  taskSteps(steps).flatMap(({ tasks }) => tasks.flatMap(({ operands }) => operands.filter((o) => o.variable === variable)));
+  taskSteps(steps).flatMap(({ tasks }) =>
+    tasks.flatMap(({ operands }) => operands.filter((o) => o.variable === variable)),
+  );
 
 /**
  * The ports of a program that need no copy. An input qualifies only if it is never written and no worker reads it: the
@@ -38,7 +40,12 @@ export function lendablePorts(
       const shiftByteOffset = shifts.get(variable);
       const calls = shiftByteOffset === undefined ? undefined : neededCalls(variable);
       if (shiftByteOffset === undefined || calls === undefined) continue;
-      lendable.set(name, { address: addressOf(variable), elements: variable.elements, shiftByteOffset, neededCalls: calls });
+      lendable.set(name, {
+        address: addressOf(variable),
+        elements: variable.elements,
+        shiftByteOffset,
+        neededCalls: calls,
+      });
     }
     return lendable;
   };

@@ -27,7 +27,8 @@ export class Port {
     const source = type === "float" ? array : array.slice();
     if (type !== "float") roundArrayTo(source, type, quarter);
     this.#rows((outside, inside, count, outStride, inStride) => {
-      if (outStride === 1 && inStride === 1) copyFloats(floats.subarray(inside, inside + count), source.subarray(outside, outside + count));
+      if (outStride === 1 && inStride === 1)
+        copyFloats(floats.subarray(inside, inside + count), source.subarray(outside, outside + count));
       else for (let i = 0; i < count; i++) floats[inside + i * inStride] = source[outside + i * outStride];
     });
   }
@@ -35,7 +36,8 @@ export class Port {
   read(floats: Float32Array, into?: Float32Array): Float32Array {
     const array = into ?? uninitialisedFloats(this.elements);
     this.#rows((outside, inside, count, outStride, inStride) => {
-      if (outStride === 1 && inStride === 1) copyFloats(array.subarray(outside, outside + count), floats.subarray(inside, inside + count));
+      if (outStride === 1 && inStride === 1)
+        copyFloats(array.subarray(outside, outside + count), floats.subarray(inside, inside + count));
       else
         for (let i = 0; i < count; i++) array[outside + i * outStride] = inside < 0 ? 0 : floats[inside + i * inStride];
     });

@@ -14,7 +14,12 @@ const COMPARISONS: readonly Comparison[] = ["eq", "ne", "lt", "le", "gt", "ge"];
  */
 export function buildKernel(signature: KernelSignature, body: (k: KernelBuilder) => void): Kernel {
   const { name, backend } = signature;
-  const fields = signature.fields.map(({ name, access, extentElems, shiftByteOffset }) => ({ name, access, extentElems, shiftByteOffset }));
+  const fields = signature.fields.map(({ name, access, extentElems, shiftByteOffset }) => ({
+    name,
+    access,
+    extentElems,
+    shiftByteOffset,
+  }));
   const trace = new Trace({ name, backend, fields });
   for (const field of fields) trace.wholeNumber(`the extent of ${field.name}`, field.extentElems, 0, MAX_EXTENT_ELEMS);
   if (new Set(fields.map((field) => field.name)).size < fields.length) trace.refuse("two fields have the same name");

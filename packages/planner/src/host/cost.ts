@@ -83,8 +83,9 @@ function productCycles(
   const depth = step.inChannels * product(step.taps);
   const { rows } = block;
   if (method === "winograd") {
-    const points = product(work.field.map(({ patch, taps }) => patch + taps - 1));
-    const matrix = (vectors: number): number => rowsCycles({ count, rows, vectors, depth: step.inChannels });
+    const { points, grids, segments } = work.patch;
+    const matrix = (vectors: number): number =>
+      rowsCycles({ count: count * grids, rows, vectors, depth: step.inChannels * segments });
     return points * step.groups * overChannels(step.outChannels, block.channels, lanes, matrix);
   }
   const row = step.positions.findLast((size) => size > 1) ?? 1;
@@ -117,7 +118,7 @@ function productCycles(
 /** What one step touches. */
 function bytesOf(work: Workload, step: Step, winograd: boolean) {
   const count = product(step.positions);
-  const points = product(work.field.map(({ patch }, d) => patch + step.taps[d] - 1));
+  const { points, grids, segments } = work.patch;
   const covered = work.field.map(({ patch, stride, dilation }, d) => {
     const outputs = step.positions[d + 1] * patch;
     return Math.min(outputs * step.taps[d], (outputs - 1) * stride + (step.taps[d] - 1) * dilation + 1);
@@ -126,17 +127,23 @@ function bytesOf(work: Workload, step: Step, winograd: boolean) {
   return {
     input: perChannel * step.inChannels * step.positions[0] * product(covered),
     output: perChannel * step.outChannels * count * product(work.field.map(({ patch }) => patch)),
-    weights: perChannel * step.inChannels * step.outChannels * points,
-    scratch: winograd ? perChannel * Math.max(step.inChannels, step.outChannels) * (points + 1) * count : 0,
+    weights: perChannel * step.inChannels * step.outChannels * (winograd ? points * segments : product(step.taps)),
+    scratch: winograd
+      ? perChannel * Math.max(step.inChannels * segments, step.outChannels) * (points + 1) * count * grids
+      : 0,
   };
 }
 
 function transformCycles(work: Workload, step: Omit<Step, "taps" | "sweeps" | "sets">, lanes: number): number {
-  const points = product(work.field.map(({ patch, taps }) => patch + taps - 1));
-  const outputs = product(work.field.map(({ patch }) => patch));
-  const [inVectors, outVectors] = [step.inChannels, step.outChannels].map((n) => step.groups * ceilDiv(n, lanes));
-  const passes = inVectors * 2 * points + outVectors * (points + Math.sqrt(points * outputs));
-  return TRANSFORM_CYCLES * product(step.positions) * passes;
+  const { points, outputs, grids, segments, passes } = work.patch;
+  // Groups of whole positions are transformed as one run of channels.
+  const vectors = (channels: number, joined: boolean): number =>
+    joined && channels > 1 ? ceilDiv(step.groups * channels, lanes) : step.groups * ceilDiv(channels, lanes);
+  const forward = segments * vectors(step.inChannels, segments === 1) * Math.max(1, passes) * points;
+  const inverse =
+    vectors(step.outChannels, step.outChannels === work.outChannels) *
+    (points + (passes > 1 ? Math.sqrt(points * outputs) : 0));
+  return TRANSFORM_CYCLES * product(step.positions) * grids * (forward + inverse);
 }
 
 function exposed(work: number, traffic: number, share: number): number {
@@ -191,7 +198,7 @@ export function leastCycles({ target }: HostProblem, work: Workload, { method, v
     outChannels: work.outChannels,
     positions: [work.batch, ...work.field.map(({ patches }) => patches)],
   };
-  const terms = work.inChannels * product(work.field.map(({ patch, taps }) => patch + taps - 1));
+  const terms = work.inChannels * work.patch.points * work.patch.segments * work.patch.grids;
   const vectors = (work.groups * product(step.positions) * work.outChannels) / target.vectorLanes;
   const transforms = method === "winograd" ? transformCycles(work, step, target.vectorLanes) : 0;
   return work.phases * ((vectors * terms * stepCycles({ sums: FULL_BLOCK, loads: 0 })) / FULL_BLOCK + transforms);

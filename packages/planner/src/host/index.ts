@@ -6,7 +6,9 @@ import { type ConvOptions, type FullConvOptions, type Pass, resolveOptions } fro
 import { type FullConvParams, layerLabel } from "../params.js";
 import { parseOrThrow } from "../schema.js";
 import { costHostSchedule, leastCycles } from "./cost.js";
-import { kernelChoices, patchFault } from "./kernels.js";
+import { kernelChoices } from "./kernels.js";
+import { patchFault } from "./patch-choices.js";
+import { hostDimensions } from "./phases.js";
 import { scheduleFault, sizeFault } from "./pinned-faults.js";
 import { type HostPlan, type HostSchedule, hostPlanSchema, threadsOf } from "./plan.js";
 import { partitions, serialSplits } from "./splits.js";
@@ -59,7 +61,7 @@ function constraintFault({ params }: HostProblem, { constraints }: FullConvOptio
   if (method === undefined || method === "direct") return undefined;
   if (!METHODS.includes(method)) return `constraints.method is "${method}", but the host has ${METHODS.join(", ")}`;
   if ((serialSplit?.inChannels ?? 1) > 1) return `only the direct method splits the input channels, not ${method}`;
-  if (method === "winograd") return patchFault(params, [1, 1]);
+  if (method === "winograd") return patchFault(hostDimensions(params));
   return params.inChannels === 1
     ? undefined
     : `the depthwise method needs 1 input channel a group, not ${params.inChannels}`;
@@ -71,10 +73,11 @@ function search(problem: HostProblem, options: FullConvOptions, slack: number): 
   if (fault) throw new RangeError(`${layerLabel(problem.params)}: ${fault}`);
   const { serialSplit } = options.constraints;
   const wanted = (serialSplit?.inChannels ?? 1) > 1 ? "direct" : options.constraints.method;
+  const dimensions = hostDimensions(problem.params);
   const workloads = new Map<string, Workload>();
   const choices = kernelChoices(problem, wanted).map((choice) => {
     const key = `${choice.method} ${choice.patch}`;
-    const work = workloads.get(key) ?? workloadOf(problem.params, choice);
+    const work = workloads.get(key) ?? workloadOf(problem.params, choice, dimensions);
     workloads.set(key, work);
     return { choice, work, least: leastCycles(problem, work, choice) };
   });

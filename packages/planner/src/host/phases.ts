@@ -8,6 +8,7 @@ import {
 } from "../algebra/dimension.js";
 import { ceilDiv, gcd, indices, product } from "../integers.js";
 import { type FullConvParams, layerLabel } from "../params.js";
+import { patchAxis, patchRuns } from "./patch-axis.js";
 
 /**
  * Evenly spaced positions.
@@ -46,8 +47,6 @@ export interface HostDimension {
 
 /** Each phase has vertices and packed weights of its own. A transposed convolution of stride 128×128 has this many. */
 const MAX_PHASES = 2 ** 14;
-/** Far more than Winograd takes. It keeps a huge dilation from being listed grid by grid only to be turned down. */
-const MAX_GRIDS = 1024;
 
 /** After this many outputs, the same taps meet inputs again. */
 const periodOf = ({ input, output }: Dimension): number => input.dilation / gcd(input.dilation, output.stride);
@@ -119,35 +118,6 @@ function phasesOf(dimension: Dimension): HostPhase[] {
   return all.filter((phase) => phase.outputs.count > 0);
 }
 
-/** Whether neighbouring outputs can share a patch: their windows must fall on one grid. */
-export function takesPatches({ taps, inputStride, inputDilation }: HostPhase): boolean {
-  return taps.count > 1 && inputDilation % inputStride === 0 && inputDilation <= MAX_GRIDS * inputStride;
-}
-
-/**
- * The outputs in each patch of a phase, where the plan asks for `patch`.
- * @internal
- */
-export function patchOf(phase: HostPhase, patch: number): number {
-  return takesPatches(phase) ? Math.min(patch, phase.outputs.count) : 1;
-}
-
-/** A dilated kernel is an undilated one on each of several interleaved grids. */
-function undilated(phase: HostPhase): HostPhase[] {
-  const { outputs, inputFirst, inputStride, inputDilation } = phase;
-  const grids = takesPatches(phase) ? inputDilation / inputStride : 1;
-  return indices(Math.min(grids, outputs.count)).map((grid) => ({
-    ...phase,
-    outputs: {
-      first: outputs.first + grid * outputs.step,
-      step: outputs.step * grids,
-      count: ceilDiv(outputs.count - grid, grids),
-    },
-    inputFirst: inputFirst + grid * inputStride,
-    inputStride: inputStride * grids,
-  }));
-}
-
 function checkPhaseCount(params: FullConvParams, dimensions: readonly Dimension[]): void {
   const counts = dimensions.map((dimension) => Math.max(1, Math.min(periodOf(dimension), sampledSize(dimension))));
   if (product(counts) <= MAX_PHASES) return;
@@ -157,7 +127,7 @@ function checkPhaseCount(params: FullConvParams, dimensions: readonly Dimension[
 }
 
 /**
- * The field, with size-1 dimensions in front to make at least two, as phases for patches of the given sizes.
+ * The field, with size-1 dimensions in front to make at least two, with borders for patches of the given sizes.
  * @internal
  */
 export function hostDimensions(params: FullConvParams, patch: readonly number[] = []): HostDimension[] {
@@ -165,14 +135,12 @@ export function hostDimensions(params: FullConvParams, patch: readonly number[] 
   checkPhaseCount(params, own);
   const dimensions = [...indices(Math.max(0, 2 - own.length)).map(() => plainDimension(1)), ...own];
   return dimensions.map((dimension, d) => {
-    const phases = (patch[d] ?? 1) > 1 ? phasesOf(dimension).flatMap(undilated) : phasesOf(dimension);
+    const phases = phasesOf(dimension);
     let [lower, upper] = [0, 0];
     for (const phase of phases.filter(({ taps }) => taps.count > 0)) {
-      const size = patchOf(phase, patch[d] ?? 1);
-      const lastOutput = ceilDiv(phase.outputs.count, size) * size - 1;
-      const last = phase.inputFirst + lastOutput * phase.inputStride + (phase.taps.count - 1) * phase.inputDilation;
+      const { runs, runStep, runInputs } = patchRuns(phase, patchAxis(phase, patch[d] ?? 1));
       lower = Math.max(lower, -phase.inputFirst);
-      upper = Math.max(upper, last + 1 - keptSize(dimension.input));
+      upper = Math.max(upper, phase.inputFirst + (runs - 1) * runStep + runInputs - keptSize(dimension.input));
     }
     return { phases, border: { lower, upper } };
   });

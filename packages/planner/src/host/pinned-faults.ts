@@ -1,5 +1,5 @@
 import { ceilDiv, product } from "../integers.js";
-import { patchFault } from "./kernels.js";
+import { patchFault } from "./patch-choices.js";
 import { hostDimensions } from "./phases.js";
 import { type HostPlan, threadsOf } from "./plan.js";
 import { type HostProblem, workloadOf } from "./workload.js";
@@ -14,7 +14,8 @@ const MAX_PARTLY_SPLIT_AXES = 10;
 /** Why a pinned plan cannot compute this convolution here, if it cannot. */
 export function scheduleFault({ params, target }: HostProblem, plan: HostPlan): string | undefined {
   const { method, vectorsAlong, patch, partition, serial } = plan;
-  const rank = hostDimensions(params).length;
+  const dimensions = hostDimensions(params);
+  const rank = dimensions.length;
   if ([patch, partition.field, serial.field, serial.kernel].some((list) => list.length !== rank)) {
     return `its lists must have ${rank} entries, one for each dimension`;
   }
@@ -25,7 +26,7 @@ export function scheduleFault({ params, target }: HostProblem, plan: HostPlan): 
   if (!along.includes(vectorsAlong)) return `the ${method} method has vectors along ${along.join(" or ")}`;
   if (method !== "direct" && serial.inChannels * product(serial.kernel) > 1)
     return "only the direct method splits a sum";
-  if (method === "winograd") return patchFault(params, patch);
+  if (method === "winograd") return patchFault(dimensions, patch);
   if (product(patch) > 1) return "only Winograd has patches";
   return method === "depthwise" && params.inChannels !== 1
     ? "the depthwise method needs one input channel a group"

@@ -86,8 +86,9 @@ export function serialSplits(
 
   const found = new Map<string, HostSchedule["serial"]>();
   const [least, most, factor] = method === "winograd" ? [8, 400, 1.5] : [32, 40_000, 2];
-  for (let size = least; size <= most && size < factor * Math.max(least, product(counts)); size *= factor) {
-    const steps = stepsFor(counts, size);
+  const { grids } = work.patch;
+  for (let size = least; size <= most && size < factor * Math.max(least, grids * product(counts)); size *= factor) {
+    const steps = stepsFor(counts, size / grids);
     const positions = product(counts.map((count, axis) => ceilDiv(count, steps[axis])));
     const calls = method === "direct" ? ceilDiv(positions * macsPerPosition, MAX_STEP_VECTOR_MACS) : 1;
     found.set(`${steps}`, {

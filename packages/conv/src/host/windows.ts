@@ -1,0 +1,44 @@
+import type { Tensor } from "@tileconv/graph";
+import { type HostDimension, type HostPhase, type PatchAxis, patchRuns } from "@tileconv/planner";
+
+/** An input of shape `[groups, batch, field…, inChannels]`, with the border that its dimensions ask for. */
+interface Bordered {
+  readonly input: Tensor;
+  readonly dimensions: readonly HostDimension[];
+}
+
+/** The inputs of each output: `[groups, batch, outputs…, taps…, inChannels]`. */
+export function outputWindows({ input, dimensions }: Bordered, phases: readonly HostPhase[]): Tensor {
+  return phases.reduce((view, { outputs, taps, inputFirst, inputStride: step, inputDilation: dilation }, d) => {
+    const first = dimensions[d].border.lower + inputFirst;
+    const length = (outputs.count - 1) * step + (taps.count - 1) * dilation + 1;
+    const windows = view.slice(2 + d, first, first + length).windows(2 + d, { size: taps.count, step, dilation });
+    return windows.moveAxis(3 + d, windows.rank - 2);
+  }, input);
+}
+
+/** The inputs of each patch: `[groups, batch, runs…, grids…, segments…, points down, points across, inChannels]`. */
+export function patchWindows(
+  { input, dimensions }: Bordered,
+  phases: readonly HostPhase[],
+  axes: readonly PatchAxis[],
+): Tensor {
+  const view = phases.reduceRight((view, phase, d) => {
+    const { grids, points, segmentStep, tapStep } = axes[d];
+    const { runs, runStep, runInputs } = patchRuns(phase, axes[d]);
+    const first = dimensions[d].border.lower + phase.inputFirst;
+    return view
+      .slice(2 + d, first, first + (runs - 1) * runStep + runInputs)
+      .windows(2 + d, { size: runInputs, step: runStep })
+      .windows(3 + d, { size: runInputs - (grids - 1) * phase.inputStride, step: phase.inputStride })
+      .windows(4 + d, {
+        size: points,
+        step: segmentStep * phase.inputDilation,
+        dilation: tapStep * phase.inputDilation,
+      });
+  }, input);
+  const inner = [2, 3, 4, 5].flatMap((first) => axes.map((_, d) => first + 4 * d));
+  const ordered = view.transpose([0, 1, ...inner, view.rank - 1]);
+  // Only the last two dimensions have more than one point.
+  return ordered.flatten(2 + 3 * axes.length, ordered.rank - 2);
+}

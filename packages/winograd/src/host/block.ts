@@ -1,0 +1,108 @@
+import { directCodelet, type StoreParams } from "@tileconv/codelets";
+import { execute, type Graph, type Program, product, sequence, type Tensor } from "@tileconv/graph";
+import type { PatchAxis } from "@tileconv/planner";
+import { AS_IS, pointsOf, spacedRows, transform, transformScratch } from "./transform.js";
+
+/** What one thread computes in one go. */
+export interface HostWinogradBlock {
+  readonly name: string;
+  readonly tile: number;
+  readonly axes: readonly PatchAxis[];
+  /** `[groups, batch, runs…, grids…, segments…, points down, points across, inChannels]` */
+  readonly windows: Tensor;
+  /** From `hostWinogradWeights`. */
+  readonly weights: Tensor;
+  /** The output and the store's operands, each `[groups, batch, field…, outChannels]`. */
+  readonly stored: Readonly<Record<string, Tensor>>;
+  readonly store: StoreParams;
+  readonly rows: number;
+  readonly vectors: number;
+}
+
+/** Patches along one dimension that keep equally many outputs. */
+interface Stretch {
+  readonly firstRun: number;
+  readonly runs: number;
+  readonly firstGrid: number;
+  readonly grids: number;
+  readonly kept: number;
+}
+
+/** The whole runs, then the one that hangs over the edge, whose first grids may reach one output further. */
+function stretches(size: number, { outputs, grids }: PatchAxis): Stretch[] {
+  const whole = Math.floor(size / (outputs * grids));
+  const rest = size % (outputs * grids);
+  const [longer, kept] = [rest % grids, Math.floor(rest / grids)];
+  return [
+    { firstRun: 0, runs: whole, firstGrid: 0, grids, kept: outputs },
+    { firstRun: whole, runs: 1, firstGrid: 0, grids: longer, kept: kept + 1 },
+    { firstRun: whole, runs: 1, firstGrid: longer, grids: grids - longer, kept },
+  ].filter((stretch) => stretch.runs * stretch.grids * stretch.kept > 0);
+}
+
+/** `[groups, batch, field…, channels]` as `[batch, runs…, grids…, groups, down, across, channels]`. */
+function outputPatches(tensor: Tensor, axes: readonly PatchAxis[], part: readonly Stretch[]): Tensor {
+  let view = tensor;
+  for (const [d, { firstRun, runs, firstGrid, grids, kept }] of [...part.entries()].reverse()) {
+    const step = axes[d].outputs * axes[d].grids;
+    const [first, size] = [firstRun * step + firstGrid, grids + (kept - 1) * axes[d].grids];
+    view = view
+      .slice(2 + d, first, first + (runs - 1) * step + size)
+      .windows(2 + d, { size, step })
+      .windows(3 + d, { size: kept, dilation: axes[d].grids });
+  }
+  const [runs, grids, kept] = [2, 3, 4].map((first) => axes.map((_, d) => first + 3 * d));
+  const patched = view.transpose([1, ...runs, ...grids, 0, ...kept, view.rank - 1]);
+  return patched.flatten(1 + 2 * axes.length, patched.rank - 3);
+}
+
+/**
+ * Winograd's data transform, products and inverse transform for a few patches, with everything between them in cache.
+ * The products of each point overwrite the transformed data of the point before, which halves the space.
+ * @internal
+ */
+export function hostWinogradBlock(graph: Graph, block: HostWinogradBlock): Program {
+  const { name, tile, axes, windows, weights, stored, store, rows, vectors } = block;
+  const [rank, points] = [axes.length, pointsOf(axes)];
+  const [groups, ...patches] = windows.shape.slice(0, 2 + 2 * rank);
+  const terms = [...axes.map(({ segments }) => segments), windows.shape[windows.rank - 1]];
+  const outChannels = stored.output.shape[2 + rank];
+  const widest = groups * Math.max(product(terms), outChannels);
+  const planes = spacedRows(graph, `${name}/points`, product(points) + 1, product(patches) * widest);
+  /** `[down, across, batch, runs…, grids…, groups, inner…]` */
+  const byPoint = (firstPlane: number, inner: readonly number[]): Tensor =>
+    planes
+      .crop([firstPlane, 0], [firstPlane + product(points), product(patches) * groups * product(inner)])
+      .reshape([...points, ...patches, groups, ...inner]);
+  const byPatch = (tensor: Tensor): Tensor => tensor.moveAxis(0, tensor.rank - 2).moveAxis(0, tensor.rank - 2);
+  const byGroup = (tensor: Tensor): Tensor => tensor.moveAxis(2 + patches.length, 2);
+  const [data, sums] = [byPoint(1, terms), byPoint(0, [outChannels])];
+  const scratch = transformScratch(graph, name, axes, widest);
+
+  const input = windows.moveAxis(0, patches.length);
+  const forward = transform(graph, block, "data", { input, output: byPatch(data), scratch });
+
+  const products = graph.addComputeSet(`${name}/products`);
+  graph.addVertex(products, {
+    codelet: directCodelet,
+    tile,
+    params: { groupAxes: 3, rows, vectors, panelChannels: weights.shape[5], store: AS_IS },
+    fields: { input: byGroup(data).flatten(3 + patches.length), weights, output: byGroup(sums) },
+  });
+
+  const parts = axes.reduce<Stretch[][]>(
+    (outer, axis, d) =>
+      outer.flatMap((part) => stretches(stored.output.shape[2 + d], axis).map((one) => [...part, one])),
+    [[]],
+  );
+  const inverses = parts.map((part) => {
+    const fields: Record<string, Tensor> = { scratch, input: byPatch(sums) };
+    for (const [d, { firstRun, runs, firstGrid, grids }] of part.entries())
+      fields.input = fields.input
+        .slice(1 + d, firstRun, firstRun + runs)
+        .slice(1 + rank + d, firstGrid, firstGrid + grids);
+    for (const [field, tensor] of Object.entries(stored)) fields[field] = outputPatches(tensor, axes, part);
+    return transform(graph, block, "inverse", fields, store);
+  });
+  return sequence([forward, execute(products), ...inverses]);
+}
