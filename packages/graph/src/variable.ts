@@ -23,6 +23,12 @@ export interface Variable {
 /** The counter of a `repeat`, which advances the views made by `Tensor.at`. */
 export interface Loop {
   readonly count: number;
+  /**
+   * A promise that no trip reads or writes what another writes, except in temporaries that only the body uses and that
+   * each trip writes before it reads. Idle threads may then take trips over.
+   * @internal
+   */
+  readonly independent?: boolean;
 }
 
 /** How far a box moves through its variable on each trip of a loop. */

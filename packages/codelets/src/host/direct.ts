@@ -13,6 +13,10 @@ export interface DirectParams extends ProductParams {
 /** An innermost loop this short is written out. Others take `UNROLL` steps a trip. */
 const SHORT_LOOP = 12;
 const UNROLL = 4;
+const FEW_BLOCKS = 8;
+/** Weights that are used once, as in a fully-connected layer, are read in streams if each is a few pages long. */
+const STREAMS = 4;
+const MIN_STREAM_ELEMS = 4096;
 
 /** `sums[r][v] += input[r] · weights[v]`. The shorter side stays in registers while the longer streams past. */
 function outerProduct(cursor: Cursor, sums: Vector[][], input: (r: number) => Vector, weights: (v: number) => Vector) {
@@ -34,12 +38,29 @@ function outerProduct(cursor: Cursor, sums: Vector[][], input: (r: number) => Ve
 }
 
 /** While `blocks` blocks use one panel, they fetch the next between them, so that memory is never waited for. */
-function prefetcher(cursor: Cursor, ahead: Pointer, blocks: number): (elems: number) => void {
+function prefetcher(
+  cursor: Cursor,
+  ahead: Pointer,
+  { blocks, panelElems }: { blocks: number; panelElems: number },
+): (elems: number) => void {
+  // With few blocks memory sets the pace, and it serves two streams faster than one.
+  const starts = blocks <= FEW_BLOCKS ? [0, Math.floor(panelElems / 2)] : [0];
   return (elems) => {
-    const share = Math.ceil(elems / blocks);
-    for (let offset = 0; offset < share; offset += LINE_ELEMS) cursor.k.prefetch(ahead, offset);
+    const share = Math.ceil(elems / blocks / starts.length);
+    for (const start of starts) {
+      for (let offset = 0; offset < share; offset += LINE_ELEMS) cursor.k.prefetch(ahead, start + offset);
+    }
     cursor.k.step(ahead, share);
   };
+}
+
+/** Walks an axis as several far-apart streams, which memory serves half as fast again as one. */
+function inStreams(cursor: Cursor, axis: Axis, body: (step: number) => void): void {
+  const length = Math.floor(axis.count / STREAMS);
+  cursor.nest([{ ...axis, count: length }], () => {
+    for (const stream of indices(STREAMS)) body(stream * length);
+  });
+  for (let step = STREAMS * length; step < axis.count; step++) body(step);
 }
 
 /**
@@ -68,27 +89,31 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
     const storeVector = vectorStore(cursor, store, fields);
     const panelElems = product(depth.map((axis) => axis.count)) * panelChannels;
     const blocks = product(outer.map((axis) => axis.count)) * Math.ceil(row.count / rows);
+    const streamed = blocks === 1 && inner.count * panelChannels >= STREAMS * MIN_STREAM_ELEMS;
 
     const block = (height: number, lanes: number[], prefetch: (elems: number) => void): void => {
       const sums = indices(height).map(() => lanes.map(() => k.variable(k.constant(0))));
-      cursor.nest(depth.slice(0, -1), () =>
-        cursor.blocks(inner, inner.count > SHORT_LOOP ? UNROLL : SHORT_LOOP, (steps) => {
-          prefetch(steps * panelChannels);
-          for (const step of indices(steps)) {
-            outerProduct(
-              cursor,
-              sums,
-              (r) => k.broadcast(at.input, r * strideOf(row, "input") + step * strideOf(inner, "input")),
-              (v) =>
-                k.load(
-                  at.weights,
-                  step * strideOf(inner, "weights") + v * k.lanes,
-                  Math.min(k.lanes, panelChannels - v * k.lanes),
-                ),
-            );
-          }
-        }),
-      );
+      const term = (step: number): void =>
+        outerProduct(
+          cursor,
+          sums,
+          (r) => k.broadcast(at.input, r * strideOf(row, "input") + step * strideOf(inner, "input")),
+          (v) =>
+            k.load(
+              at.weights,
+              step * strideOf(inner, "weights") + v * k.lanes,
+              Math.min(k.lanes, panelChannels - v * k.lanes),
+            ),
+        );
+      cursor.nest(depth.slice(0, -1), () => {
+        if (streamed) inStreams(cursor, inner, term);
+        else {
+          cursor.blocks(inner, inner.count > SHORT_LOOP ? UNROLL : SHORT_LOOP, (steps) => {
+            prefetch(steps * panelChannels);
+            indices(steps).forEach(term);
+          });
+        }
+      });
       for (const r of indices(height)) {
         for (const [v, count] of lanes.entries()) {
           const place = [[row, r] as const, [channel, v * k.lanes] as const];
@@ -101,7 +126,7 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
     const byPanel = { ...channel, strides: { ...channel.strides, weights: panelStride / panelChannels } };
     cursor.nest(groups, () =>
       cursor.blocks(byPanel, panelChannels, (channels) => {
-        const prefetch = prefetcher(cursor, k.fork(at.weights, panelStride || panelElems), blocks);
+        const prefetch = prefetcher(cursor, k.fork(at.weights, panelStride || panelElems), { blocks, panelElems });
         const lanes = vectorLanes(channels, k.lanes);
         cursor.nest(outer, () =>
           cursor.walk(row, evenBlocks(row.count, rows), (height) => block(height, lanes, prefetch)),

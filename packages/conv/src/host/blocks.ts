@@ -80,7 +80,7 @@ export function directBlock(builder: Builder, plan: HostPlan, block: Block): Pro
   const last = store.operands + 1;
   return sequence([
     emptySums(builder, tile, { stored: { output: partials }, store: { expression: operand(0), operands: 0 } }),
-    inSteps(terms, steps, (cuts) =>
+    inSteps({ axes: terms, steps, independent: false }, (cuts) =>
       wholeSums(builder, plan, {
         tile,
         windows: cuts.reduce((view, cut, a) => take(view, firstTerm + a, cut), windows),

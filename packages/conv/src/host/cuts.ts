@@ -1,4 +1,4 @@
-import { createLoop, type Loop, type Program, repeat, sequence, type Tensor } from "@tileconv/graph";
+import { type Loop, type Program, repeat, sequence, type Tensor } from "@tileconv/graph";
 
 /** An axis of the work, which is cut only between whole grains. The last grain may be short. */
 export interface WorkAxis {
@@ -36,25 +36,29 @@ export function tileCuts(axes: readonly WorkAxis[], splits: readonly number[]): 
   return tiles;
 }
 
-/** Goes through the axes in `steps` steps each: the equal steps as a loop, and a shorter last one after it. */
+/**
+ * Goes through the axes in `steps` steps each: one shorter step if there must be one, then the equal ones as a loop.
+ * Coming last, an `independent` loop lets other threads take over what is left when they have finished.
+ */
 export function inSteps(
-  axes: readonly WorkAxis[],
-  steps: readonly number[],
+  { axes, steps, independent }: { axes: readonly WorkAxis[]; steps: readonly number[]; independent: boolean },
   body: (cuts: readonly Cut[]) => Program,
-  outer: readonly Cut[] = [],
 ): Program {
-  if (outer.length === axes.length) return body(outer);
-  const { size, grain } = axes[outer.length];
-  const total = Math.ceil(size / grain);
-  const grains = Math.ceil(total / steps[outer.length]);
-  const whole = Math.floor(size / (grains * grain));
-  const inner = (cut: Cut): Program => inSteps(axes, steps, body, [...outer, cut]);
-  const parts: Program[] = [];
-  if (whole === 1) parts.push(inner({ first: 0, grains }));
-  if (whole > 1) {
-    const loop = createLoop(whole);
-    parts.push(repeat(loop, inner({ first: 0, grains, loop })));
-  }
-  if (whole * grains < total) parts.push(inner({ first: whole * grains, grains: total - whole * grains }));
-  return sequence(parts);
+  const within = (outer: readonly Cut[]): Program => {
+    if (outer.length === axes.length) return body(outer);
+    const { size, grain } = axes[outer.length];
+    const total = Math.ceil(size / grain);
+    const grains = Math.ceil(total / steps[outer.length]);
+    const whole = Math.floor(size / (grains * grain));
+    const parts: Program[] = [];
+    if (whole * grains < total)
+      parts.push(within([...outer, { first: whole * grains, grains: total - whole * grains }]));
+    if (whole === 1) parts.push(within([...outer, { first: 0, grains }]));
+    if (whole > 1) {
+      const loop = { count: whole, independent };
+      parts.push(repeat(loop, within([...outer, { first: 0, grains, loop }])));
+    }
+    return sequence(parts);
+  };
+  return within([]);
 }

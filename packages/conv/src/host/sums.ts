@@ -1,4 +1,4 @@
-import { type Program, sequence, type Tensor } from "@tileconv/graph";
+import { type Program, product, sequence, type Tensor } from "@tileconv/graph";
 import {
   type HostDimension,
   type HostPhase,
@@ -19,6 +19,7 @@ import {
 } from "./blocks.js";
 import { type Cut, inSteps, take, tileCuts, type WorkAxis } from "./cuts.js";
 import { type Builder, pick } from "./operands.js";
+import { finerSteps, worthSharingRows } from "./sharing.js";
 import { packWeights } from "./weights.js";
 import { outputWindows, patchWindows } from "./windows.js";
 
@@ -97,25 +98,43 @@ class SumBuilder {
     const tiles = tileCuts(axes, inLoopOrder(plan.partition, plan)).map((part, tile) => {
       const mine = { store, stored: mapStored({ stored, store }, (tensor) => cutOutput(tensor, axes, part)) };
       if (!windows) return emptySums(this.#builder, tile, mine);
-      const myWindows = cutWindows(windows, plan, part);
       const weights = this.#weights(phases, part, winograd);
-      return inSteps(workAxes(mine.stored.output, plan, patch), inLoopOrder(plan.serial, plan), (cuts) => {
-        const block = {
-          tile,
-          store,
-          windows: cutWindows(myWindows, plan, cuts),
-          weights: cutPackedWeights(weights, plan, cuts, winograd !== undefined),
-          stored: mapStored(mine, (tensor) => cutOutput(tensor, axes, cuts)),
-        };
-        return winograd ? this.#winograd(block, winograd) : this.#plain(block);
+      const share = { ...mine, tile, windows: cutWindows(windows, plan, part), weights };
+      return this.#inSteps(share, patch, inLoopOrder(plan.serial, plan), (block, trips) => {
+        if (winograd) return this.#winograd(block, winograd, trips === 1 && worthSharingRows(plan, block, winograd));
+        const finer = finerSteps(plan, block, trips);
+        if (finer === 1) return this.#plain(block);
+        const grouped = block.stored.output.shape[0] > 1;
+        const steps = axes.map((_, a) => (a === (grouped ? 0 : 1) ? finer : 1));
+        return this.#inSteps(block, patch, steps, (piece) => this.#plain(piece));
       });
     });
     return sequence(tiles);
   }
 
-  #winograd(block: Block, axes: readonly PatchAxis[]): Program {
+  /** `body` is given each step, and the trips of the loops around it. */
+  #inSteps(
+    whole: Block,
+    patch: readonly number[],
+    steps: readonly number[],
+    body: (block: Block, trips: number) => Program,
+  ): Program {
+    const { plan } = this.#layer;
+    const axes = workAxes(whole.stored.output, plan, patch);
+    return inSteps({ axes, steps, independent: true }, (cuts) => {
+      const block = {
+        ...whole,
+        windows: cutWindows(whole.windows, plan, cuts),
+        weights: cutPackedWeights(whole.weights, plan, cuts, product(patch) > 1),
+        stored: mapStored(whole, (tensor) => cutOutput(tensor, axes, cuts)),
+      };
+      return body(block, product(cuts.map(({ loop }) => loop?.count ?? 1)));
+    });
+  }
+
+  #winograd(block: Block, axes: readonly PatchAxis[], rowByRow: boolean): Program {
     const { graph, name } = this.#builder;
-    return hostWinogradBlock(graph, { ...block, ...blockShape(this.#builder, this.#layer.plan), name, axes });
+    return hostWinogradBlock(graph, { ...block, ...blockShape(this.#builder, this.#layer.plan), name, axes, rowByRow });
   }
 
   #plain(block: Block): Program {

@@ -1,8 +1,10 @@
-import type { Loop, Variable } from "@tileconv/graph";
+import { type Loop, product, type Variable } from "@tileconv/graph";
 import { Op } from "../run/protocol.js";
 import { type Accesses, accessesByLane, conflict, contestedVariables } from "./hazards.js";
+import { wholeLines } from "./layout.js";
+import type { Offer } from "./offers.js";
 import type { Prepared } from "./prepare.js";
-import { type Step, type Task, type TaskStep, taskSteps } from "./task.js";
+import { callsOf, type Step, type Task, type TaskStep, taskSteps } from "./task.js";
 
 /** A lane this many steps behind is waited for unexamined: it has almost surely finished, and the search stays short. */
 const LOOKBACK_STEPS = 48;
@@ -21,18 +23,26 @@ interface Finished {
 
 class ListWriter {
   readonly lists: number[][];
+  readonly #program: Prepared;
   readonly #addresses: Addresses;
   readonly #contested: ReadonlySet<Variable>;
   readonly #stepIds: Map<TaskStep, number>;
   readonly #history: Finished[][];
   /** `known[a][b]` is how many of lane b's steps lane a has already waited for. */
   readonly #known: number[][];
+  /** How many steps each lane has finished by the end of its last offer. */
+  readonly #offered: number[];
 
   constructor(program: Prepared, addresses: Addresses) {
     const all = taskSteps(program.steps);
     this.#contested = contestedVariables(program);
     const length = program.lanes;
-    this.lists = Array.from({ length }, () => []);
+    const fields = all.flatMap(({ tasks }) => tasks).reduce((most, { operands }) => Math.max(most, operands.length), 0);
+    // The room for arguments is written all the time, so it has its cache lines to itself.
+    const header = wholeLines(fields + 2);
+    this.lists = Array.from({ length }, () => new Array<number>(header).fill(header));
+    this.#offered = new Array<number>(length).fill(0);
+    this.#program = program;
     this.#history = Array.from({ length }, () => []);
     this.#known = Array.from({ length }, () => new Array<number>(length).fill(0));
     this.#addresses = addresses;
@@ -50,10 +60,23 @@ class ListWriter {
     const lockstep = step.kind === "loop" && all.some((a, i) => all.some((b, j) => j < i && conflict(a, b)));
     const touching = [...accesses].filter(([, { reads, writes }]) => reads.length + writes.length > 0);
     for (const [lane, mine] of touching) this.#wait(lane, mine);
-    this.#write(step, [], lockstep ? [...this.lists.keys()] : [...accesses.keys()], lockstep);
+    const offer = this.#program.offers.get(step);
+    if (offer) this.#offer(offer);
+    else this.#write(step, [], lockstep ? [...this.lists.keys()] : [...accesses.keys()], lockstep);
     for (const [lane, mine] of touching) {
       const count = this.#history[lane].push({ accesses: mine, signalAt: this.lists[lane].length });
       this.lists[lane].push(Op.skip, count);
+      if (offer) this.#offered[lane] = count;
+    }
+  }
+
+  /** A lane that has no more work of its own waits for its neighbours' last offers, and so helps with them. */
+  end(): void {
+    for (const [lane, list] of this.lists.entries()) {
+      for (const other of [lane - 1, lane + 1]) {
+        if (this.#offered[other] > this.#known[lane][other]) this.#waitFor(lane, other, this.#offered[other]);
+      }
+      list.push(Op.end);
     }
   }
 
@@ -64,39 +87,56 @@ class ListWriter {
       const oldest = Math.max(known, history.length - LOOKBACK_STEPS);
       let needed = history.length;
       while (needed > oldest && !conflict(mine, history[needed - 1].accesses)) needed--;
-      if (needed === known) continue;
-      this.#known[lane][other] = needed;
-      this.lists[other][history[needed - 1].signalAt] = Op.signal;
-      this.lists[lane].push(Op.wait, other, needed);
+      if (needed > known) this.#waitFor(lane, other, needed);
     }
+  }
+
+  #waitFor(lane: number, other: number, steps: number): void {
+    this.#known[lane][other] = steps;
+    this.lists[other][this.#history[other][steps - 1].signalAt] = Op.signal;
+    this.lists[lane].push(Op.wait, other, steps);
+  }
+
+  #offer({ lane, loops, body, scratch }: Offer): void {
+    const list = this.lists[lane];
+    const [start, counts] = [list.length, loops.map(({ count }) => count)];
+    list.push(Op.offer, lane, product(counts), callsOf(body), 0, counts.length, ...counts);
+    for (const step of body) this.#write(step, loops, [lane], false, scratch);
+    list[start + 4] = list.push(Op.next) - start;
   }
 
   /** In a loop whose data crosses between lanes, all lanes meet before each step. */
-  #write(step: Step, loops: readonly Loop[], lanes: readonly number[], lockstep: boolean): void {
+  #write(
+    step: Step,
+    loops: readonly Loop[],
+    lanes: readonly number[],
+    lockstep: boolean,
+    scratch?: Offer["scratch"],
+  ): void {
     if (step.kind !== "loop") {
       if (lockstep) for (const lane of lanes) this.lists[lane].push(Op.arrive, Op.waitForAll);
-      for (const task of step.tasks) this.#call(task, this.#stepIds.get(step) ?? 0, loops);
+      for (const task of step.tasks) this.#call(task, this.#stepIds.get(step) ?? 0, loops, scratch);
       return;
     }
-    const starts = lanes.map((lane) => this.lists[lane].push(Op.loop, loops.length));
-    for (const inner of step.body) this.#write(inner, [...loops, step.loop], lanes, lockstep);
+    const starts = lanes.map((lane) => this.lists[lane].push(Op.loop, loops.length + 1));
+    for (const inner of step.body) this.#write(inner, [...loops, step.loop], lanes, lockstep, scratch);
     for (const [i, lane] of lanes.entries()) {
       const list = this.lists[lane];
-      list.push(Op.again, loops.length, step.loop.count, list.length - starts[i]);
+      list.push(Op.again, loops.length + 1, step.loop.count, list.length - starts[i]);
     }
   }
 
-  #call({ kernel, lane, operands }: Task, stepId: number, loops: readonly Loop[]): void {
+  #call({ kernel, lane, operands }: Task, stepId: number, loops: readonly Loop[], scratch?: Offer["scratch"]): void {
     const list = this.lists[lane];
     const pointers = operands.map(({ variable, area }) => 4 * (this.#addresses.of(variable) + area.begin));
-    const moves = operands.flatMap(({ advances }, field) =>
-      advances.flatMap(({ loop, strideElems }) =>
-        loop.count > 1 ? [field, loops.indexOf(loop), 4 * strideElems] : [],
+    const moves = operands.flatMap(({ variable, advances }, field) => [
+      ...(scratch?.has(variable) ? [field, 0, 4 * this.#program.temporaries.scratchWords] : []),
+      ...advances.flatMap(({ loop, strideElems }) =>
+        loop.count > 1 ? [field, 1 + loops.indexOf(loop), 4 * strideElems] : [],
       ),
-    );
+    ]);
     list.push(Op.call, kernel, stepId, pointers.length, moves.length / 3);
-    list.push(...pointers, 4 * this.#addresses.ofTables(kernel));
-    if (moves.length > 0) list.push(...pointers, ...moves);
+    list.push(...pointers, 4 * this.#addresses.ofTables(kernel), ...moves);
   }
 }
 
@@ -104,6 +144,6 @@ class ListWriter {
 export function writeCallLists(program: Prepared, addresses: Addresses): number[][] {
   const writer = new ListWriter(program, addresses);
   for (const step of program.steps) writer.add(step);
-  for (const list of writer.lists) list.push(Op.end);
+  writer.end();
   return writer.lists;
 }

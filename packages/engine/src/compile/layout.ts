@@ -87,3 +87,25 @@ export function layOutByLiveness(lives: ReadonlyMap<Variable, Life>, threaded: b
   }
   return { offsets, words };
 }
+
+/** A layout that begins with an area of `scratchWords` for each lane. */
+export interface ScratchLayout extends Layout {
+  readonly scratchWords: number;
+}
+
+/** Puts equal areas in front of a layout. Each set of variables has a lane's area to itself while it lives. */
+export function withScratchAreas(
+  rest: Layout,
+  lanes: number,
+  sets: readonly { readonly lane: number; readonly scratch: Iterable<Variable> }[],
+): ScratchLayout {
+  const layouts = sets.map(({ scratch }) => layOutInOrder(scratch, 0));
+  const scratchWords = layouts.reduce((most, { words }) => Math.max(most, words), 0);
+  const offsets = new Map<Variable, number>();
+  const place = (layout: Layout, area: number): void => {
+    for (const [variable, offset] of layout.offsets) offsets.set(variable, area * scratchWords + offset);
+  };
+  for (const [i, layout] of layouts.entries()) place(layout, sets[i].lane);
+  place(rest, lanes);
+  return { offsets, words: lanes * scratchWords + rest.words, scratchWords };
+}

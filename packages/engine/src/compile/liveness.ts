@@ -9,12 +9,15 @@ export interface Life {
   last: number;
   /** The only lane that touches it, or `SHARED`. */
   lane: number;
+  /** The step of the outermost sequence that has all its uses, if one has. */
+  onlyIn?: Step;
 }
 
 /** The life of each variable that the steps touch. `inputs` have values from the start. */
 export function findLives(steps: readonly Step[], inputs: ReadonlySet<Variable>): Map<Variable, Life> {
   const lives = new Map<Variable, Life>();
   let now = 0;
+  let outermost: Step | undefined;
 
   const touch = ({ operands, lane }: Task, stepName: string, touched: Set<Life>): void => {
     for (const { variable, reads } of operands) {
@@ -26,11 +29,12 @@ export function findLives(steps: readonly Step[], inputs: ReadonlySet<Variable>)
             `"${stepName}" reads the temporary "${variable.name}" before anything writes it: write it first, make it an input, or give it the lifetime "persistent"`,
           );
         }
-        life = given ? { first: 0, last: now, lane: SHARED } : { first: now, last: now, lane };
+        life = given ? { first: 0, last: now, lane: SHARED } : { first: now, last: now, lane, onlyIn: outermost };
         lives.set(variable, life);
       }
       life.last = now;
       if (life.lane !== lane) life.lane = SHARED;
+      if (life.onlyIn !== outermost) life.onlyIn = undefined;
       touched.add(life);
     }
   };
@@ -53,6 +57,7 @@ export function findLives(steps: readonly Step[], inputs: ReadonlySet<Variable>)
     }
   };
 
-  visit(steps, new Set());
+  const touched = new Set<Life>();
+  for (outermost of steps) visit([outermost], touched);
   return lives;
 }

@@ -1,7 +1,8 @@
 import type { Graph, Program, Tensor, Variable } from "@tileconv/graph";
-import { type Layout, layOutByLiveness, layOutInOrder } from "./layout.js";
+import { layOutByLiveness, layOutInOrder, type ScratchLayout, withScratchAreas } from "./layout.js";
 import { findLives, type Life, SHARED } from "./liveness.js";
 import type { Lowering } from "./lower.js";
+import { findOffers, type Offer } from "./offers.js";
 import { type Step, taskSteps } from "./task.js";
 
 /** A program as steps of tasks, with its temporaries laid out. Nothing has an address yet. */
@@ -10,7 +11,8 @@ export interface Prepared {
   /** One more than the last lane that has a task. */
   readonly lanes: number;
   readonly lives: ReadonlyMap<Variable, Life>;
-  readonly temporaries: Layout;
+  readonly offers: ReadonlyMap<Step, Offer>;
+  readonly temporaries: ScratchLayout;
   /** The constants and persistent variables that it uses. */
   readonly lasting: readonly Variable[];
   readonly inputs: ReadonlyMap<string, Tensor>;
@@ -53,9 +55,11 @@ export function prepare(
     (most, { tasks }) => tasks.reduce((n, task) => Math.max(n, task.lane + 1), most),
     1,
   );
+  const offers = lanes > 1 && guardWords === 0 ? findOffers(steps, lives) : new Map<Step, Offer>();
   const temporary = new Map([...lives].filter(([variable]) => variable.lifetime === "temporary"));
-  const temporaries =
-    guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary, lanes > 1);
   const lasting = [...lives.keys()].filter((variable) => !temporary.has(variable));
-  return { steps, lanes, lives, temporaries, lasting, inputs, outputs };
+  for (const { scratch } of offers.values()) for (const variable of scratch) temporary.delete(variable);
+  const rest = guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary, lanes > 1);
+  const temporaries = withScratchAreas(rest, lanes, [...offers.values()]);
+  return { steps, lanes, lives, offers, temporaries, lasting, inputs, outputs };
 }

@@ -1,25 +1,5 @@
-import { type CallKernel, Control, controlBlock, FINISHED, HALT, Op } from "./protocol.js";
-
-/** Sets one of a lane's counters, and wakes whoever sleeps on it. */
-function publish(words: Int32Array, block: number, counter: number, value: number): void {
-  Atomics.store(words, block + counter, value);
-  if (Atomics.load(words, block + Control.sleepers) > 0) Atomics.notify(words, block + counter);
-}
-
-export function finishLane(words: Int32Array, lane: number): void {
-  publish(words, controlBlock(lane), Control.barriers, FINISHED);
-  publish(words, controlBlock(lane), Control.steps, FINISHED);
-}
-
-/** Polls until a word reaches `least`, for at most `spinMs`. */
-export function spinUntil(words: Int32Array, index: number, least: number, spinMs: number): boolean {
-  if (Atomics.load(words, index) >= least) return true;
-  const deadline = performance.now() + spinMs;
-  do {
-    for (let i = 0; i < 64; i++) if (Atomics.load(words, index) >= least) return true;
-  } while (performance.now() < deadline);
-  return false;
-}
+import { claimTrip, finishLane, openOffer, publish, returnTrip, spinUntil } from "./counters.js";
+import { type CallKernel, Control, controlBlock, HALT, Op } from "./protocol.js";
 
 /** A counter of another lane, and the value that is waited for. */
 export interface Awaited {
@@ -37,15 +17,24 @@ export class Lane {
   readonly #lane: number;
   readonly #call: CallKernel;
   readonly #timing: Float64Array | undefined;
-  readonly #trips: number[] = [];
+  /** The counters that move arguments. */
+  readonly #trips: number[] = [0];
+  readonly #arguments: number;
   #at: number;
+  /** The offer that is being worked on, and the trips of it that this lane has begun if it is its own. */
+  #offer = 0;
+  #ownTrips = 0;
+  /** While it does another lane's trip, the wait to go back to; otherwise 0. */
+  #helpingFrom = 0;
   #barriers = 0;
 
   constructor(words: Int32Array, lane: number, call: CallKernel) {
     this.#words = words;
     this.#lane = lane;
     this.#call = call;
-    this.#at = words[controlBlock(lane) + Control.list];
+    const list = words[controlBlock(lane) + Control.list];
+    this.#at = list + words[list];
+    this.#arguments = list + 1;
     const timing = words[controlBlock(lane) + Control.timing];
     this.#timing = timing > 0 ? new Float64Array(words.buffer, timing * 4) : undefined;
   }
@@ -76,8 +65,15 @@ export class Lane {
           this.#at += 2;
           break;
         case Op.wait:
-          if (!this.#reached(words[at + 1], Control.steps, words[at + 2], spinMs)) return "blocked";
-          this.#at += 3;
+          if (!this.#waitOrHelp(at, spinMs)) return "blocked";
+          break;
+        case Op.offer:
+          openOffer(words, block, at, words[at + 2] - 1);
+          this.#ownTrips = 1;
+          this.#beginTrip(at, 0);
+          break;
+        case Op.next:
+          if (!this.#endTrip(spinMs)) return "blocked";
           break;
         case Op.arrive:
           publish(words, block, Control.barriers, ++this.#barriers);
@@ -94,8 +90,52 @@ export class Lane {
     return "done";
   }
 
+  /** Passes a wait, or begins the last free trip of the lane that is waited for. False if it can do neither. */
+  #waitOrHelp(at: number, spinMs: number): boolean {
+    const words = this.#words;
+    const other = controlBlock(words[at + 1]);
+    const state = spinUntil(words, other + Control.steps, words[at + 2], spinMs, other + Control.unclaimed);
+    if (state === "late") return this.#reached(words[at + 1], Control.steps, words[at + 2], 0);
+    if (state === "reached") this.#at += 3;
+    if (state === "reached" || !claimTrip(words, other)) return true;
+    const offer = words[other + Control.offer];
+    this.#helpingFrom = at;
+    this.#beginTrip(offer, words[offer + 2] - 1 - Atomics.add(words, other + Control.taken, 1));
+    return true;
+  }
+
+  #beginTrip(offer: number, trip: number): void {
+    const words = this.#words;
+    const loops = words[offer + 5];
+    for (let loop = loops, rest = trip; loop > 0; loop--) {
+      this.#trips[loop] = rest % words[offer + 5 + loop];
+      rest = Math.floor(rest / words[offer + 5 + loop]);
+    }
+    this.#trips[0] = this.#lane - words[offer + 1];
+    this.#offer = offer;
+    this.#at = offer + 6 + loops;
+  }
+
+  /** False if the lane has to wait for the trips that others took from it. */
+  #endTrip(spinMs: number): boolean {
+    const [words, offer] = [this.#words, this.#offer];
+    const owner = controlBlock(words[offer + 1]);
+    if (this.#helpingFrom > 0) {
+      returnTrip(words, owner);
+      this.#at = this.#helpingFrom;
+      this.#helpingFrom = 0;
+    } else if (claimTrip(words, owner)) this.#beginTrip(offer, this.#ownTrips++);
+    else {
+      const taken = words[offer + 2] - this.#ownTrips;
+      if (!this.#reached(this.#lane, Control.returned, taken, spinMs)) return false;
+      this.calls += taken * words[offer + 3];
+      this.#at = offer + words[offer + 4];
+    }
+    return true;
+  }
+
   #reached(lane: number, counter: number, least: number, spinMs: number): boolean {
-    if (spinUntil(this.#words, controlBlock(lane) + counter, least, spinMs)) return true;
+    if (spinUntil(this.#words, controlBlock(lane) + counter, least, spinMs) === "reached") return true;
     this.awaited = { block: controlBlock(lane), counter, least };
     return false;
   }
@@ -104,10 +144,10 @@ export class Lane {
     const words = this.#words;
     const fields = words[at + 3];
     const moves = words[at + 4];
-    const args = at + 5;
-    let next = args + fields + 1;
+    const args = moves > 0 ? this.#arguments : at + 5;
+    let next = at + 5 + fields + 1;
     if (moves > 0) {
-      for (let i = 0; i < fields; i++) words[args + i] = words[next++];
+      for (let i = 0; i <= fields; i++) words[args + i] = words[at + 5 + i];
       for (let i = 0; i < moves; i++, next += 3) {
         words[args + words[next]] += Math.imul(this.#trips[words[next + 1]], words[next + 2]);
       }
@@ -115,7 +155,7 @@ export class Lane {
     const startMs = this.#timing ? performance.now() : 0;
     this.#call(words[at + 1], args * 4);
     if (this.#timing) this.#timing[words[at + 2]] += performance.now() - startMs;
-    this.calls++;
+    if (this.#helpingFrom === 0) this.calls++;
     return next;
   }
 }

@@ -21,8 +21,10 @@ export interface Outline {
 export function outlineOf({ steps, lives }: Prepared): Outline {
   return {
     steps: taskSteps(steps).map(({ name, kind, vertices }) => ({ name, kind, vertices })),
-    variables: [...lives].map(([{ name, elements, lifetime }, life]) => ({
-      ...life,
+    variables: [...lives].map(([{ name, elements, lifetime }, { lane, first, last }]) => ({
+      lane,
+      first,
+      last,
       name,
       bytes: 4 * elements,
       alwaysLive: lifetime !== "temporary",

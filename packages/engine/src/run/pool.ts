@@ -1,8 +1,9 @@
 import { detectHost, type KernelImage } from "@tileconv/jit";
 import { MAX_THREADS } from "@tileconv/target";
 import { canShareMemory, nextTurn } from "#threads";
+import { abandonTrips, finishLane, spinUntil } from "./counters.js";
 import { Heap } from "./heap.js";
-import { type Awaited, finishLane, Lane, spinUntil } from "./lane.js";
+import { type Awaited, Lane } from "./lane.js";
 import { PoolWorker } from "./pool-worker.js";
 import { type CallKernel, Control, controlBlock, FINISHED, HALT, PAGE_WORDS } from "./protocol.js";
 
@@ -102,7 +103,7 @@ export class Pool {
         local = local.filter((_, i) => states[i] !== "done");
       } else {
         const block = controlBlock(unfinished);
-        if (spinUntil(words, block + Control.steps, FINISHED, spinMicroseconds / 1000)) unfinished++;
+        if (spinUntil(words, block + Control.steps, FINISHED, spinMicroseconds / 1000) === "reached") unfinished++;
         else awaited = { block, counter: Control.steps, least: FINISHED };
       }
       if (!awaited && performance.now() < deadlineMs) continue;
@@ -171,6 +172,7 @@ export class Pool {
   #halt(error: unknown): void {
     this.#failure ??= { error };
     Atomics.store(this.heap.words, HALT, 1);
+    for (let lane = 0; lane < this.#lanesAtWork; lane++) abandonTrips(this.heap.words, lane);
   }
 
   #bury(lane: number, reason: string): void {

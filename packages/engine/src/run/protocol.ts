@@ -1,10 +1,13 @@
 import type { KernelImage, KernelMemory } from "@tileconv/jit";
 
 /**
- * The instructions of a call list. Lists lie in the pool's memory, so a call's arguments are passed where they stand.
- * - `call kernel step fields moves`, then the arguments. If any move, their first values follow, and then
- *   `field loop strideBytes` for each move.
- * - `loop depth` starts a loop, and `again depth trips distance` ends it.
+ * The instructions of a call list. A list lies in the pool's memory, and begins with the position of its first
+ * instruction and room for the arguments of one call.
+ * - `call kernel step fields moves`, then the arguments, and `field counter strideBytes` for each move. Counter 0 is how
+ *   many lanes lie between the list's own and the one that makes the call; the others are the trips of loops.
+ * - `loop counter` starts a loop, and `again counter trips distance` ends it.
+ * - `offer lane trips callsPerTrip length loops`, then the trips of each loop, starts a nest of loops whose trips a
+ *   waiting lane may take from the end. `next` ends it.
  * - `signal count` says that the lane has finished that many steps; `skip count` is one that nobody waits for.
  * - `wait lane count` waits for a signal. `arrive` and `waitForAll` make a barrier.
  */
@@ -18,6 +21,8 @@ export const Op = {
   wait: 6,
   arrive: 7,
   waitForAll: 8,
+  offer: 9,
+  next: 10,
 } as const;
 
 /** Set to stop every lane at its next call. It is the first word of memory, on a line that is otherwise never written. */
@@ -33,8 +38,13 @@ export const LANE_WORDS = 64;
 export const Control = {
   steps: 0,
   barriers: 1,
-  /** Threads asleep on `steps` or `barriers`. */
+  /** Threads asleep on `steps`, `barriers` or `returned`. */
   sleepers: 2,
+  /** Where the lane's current offer is. Then its trips that nobody has begun, that others have, and that they have ended. */
+  offer: 3,
+  unclaimed: 4,
+  taken: 5,
+  returned: 6,
   /** Changes whenever there is a job or a message for the worker. */
   bell: 32,
   asleep: 33,

@@ -1,5 +1,5 @@
 import { directCodelet, type StoreParams } from "@tileconv/codelets";
-import { execute, type Graph, type Program, product, sequence, type Tensor } from "@tileconv/graph";
+import { execute, type Graph, type Program, product, repeat, sequence, type Tensor } from "@tileconv/graph";
 import type { PatchAxis } from "@tileconv/planner";
 import { AS_IS, pointsOf, spacedRows, transform, transformScratch } from "./transform.js";
 
@@ -17,6 +17,8 @@ export interface HostWinogradBlock {
   readonly store: StoreParams;
   readonly rows: number;
   readonly vectors: number;
+  /** Makes the products a loop over the rows of points, which other threads can help with. */
+  readonly rowByRow: boolean;
 }
 
 /** Patches along one dimension that keep equally many outputs. */
@@ -56,23 +58,45 @@ function outputPatches(tensor: Tensor, axes: readonly PatchAxis[], part: readonl
   return patched.flatten(1 + 2 * axes.length, patched.rank - 3);
 }
 
+/** A matrix product for each point and group. Both tensors begin `[down, across, groups]`. */
+function addProducts(graph: Graph, block: HostWinogradBlock, data: Tensor, sums: Tensor): Program {
+  const { name, tile, weights, rows, vectors, rowByRow } = block;
+  const loop = { count: data.shape[0], independent: true };
+  const [input, own, output] = [data, weights, sums].map((tensor) =>
+    rowByRow ? tensor.unsqueeze(1).at(loop) : tensor,
+  );
+  const computeSet = graph.addComputeSet(`${name}/products`);
+  graph.addVertex(computeSet, {
+    codelet: directCodelet,
+    tile,
+    params: { groupAxes: 3, rows, vectors, panelChannels: weights.shape[5], store: AS_IS },
+    fields: { input, weights: own, output },
+  });
+  return rowByRow ? repeat(loop, execute(computeSet)) : execute(computeSet);
+}
+
 /**
  * Winograd's data transform, products and inverse transform for a few patches, with everything between them in cache.
  * The products of each point overwrite the transformed data of the point before, which halves the space.
  * @internal
  */
 export function hostWinogradBlock(graph: Graph, block: HostWinogradBlock): Program {
-  const { name, tile, axes, windows, weights, stored, store, rows, vectors } = block;
+  const { name, axes, windows, stored, store } = block;
   const [rank, points] = [axes.length, pointsOf(axes)];
   const [groups, ...patches] = windows.shape.slice(0, 2 + 2 * rank);
   const terms = [...axes.map(({ segments }) => segments), windows.shape[windows.rank - 1]];
   const outChannels = stored.output.shape[2 + rank];
   const widest = groups * Math.max(product(terms), outChannels);
-  const planes = spacedRows(graph, `${name}/points`, product(points) + 1, product(patches) * widest);
+  const chains = block.rowByRow ? points[0] : 1;
+  const chain = product(points) / chains;
+  const planes = spacedRows(graph, `${name}/points`, chains * (chain + 1), product(patches) * widest).unflatten(0, [
+    chains,
+    chain + 1,
+  ]);
   /** `[down, across, batch, runs…, grids…, groups, inner…]` */
   const byPoint = (firstPlane: number, inner: readonly number[]): Tensor =>
     planes
-      .crop([firstPlane, 0], [firstPlane + product(points), product(patches) * groups * product(inner)])
+      .crop([0, firstPlane, 0], [chains, firstPlane + chain, product(patches) * groups * product(inner)])
       .reshape([...points, ...patches, groups, ...inner]);
   const byPatch = (tensor: Tensor): Tensor => tensor.moveAxis(0, tensor.rank - 2).moveAxis(0, tensor.rank - 2);
   const byGroup = (tensor: Tensor): Tensor => tensor.moveAxis(2 + patches.length, 2);
@@ -82,13 +106,7 @@ export function hostWinogradBlock(graph: Graph, block: HostWinogradBlock): Progr
   const input = windows.moveAxis(0, patches.length);
   const forward = transform(graph, block, "data", { input, output: byPatch(data), scratch });
 
-  const products = graph.addComputeSet(`${name}/products`);
-  graph.addVertex(products, {
-    codelet: directCodelet,
-    tile,
-    params: { groupAxes: 3, rows, vectors, panelChannels: weights.shape[5], store: AS_IS },
-    fields: { input: byGroup(data).flatten(3 + patches.length), weights, output: byGroup(sums) },
-  });
+  const products = addProducts(graph, block, byGroup(data).flatten(3 + patches.length), byGroup(sums));
 
   const parts = axes.reduce<Stretch[][]>(
     (outer, axis, d) =>
@@ -104,5 +122,5 @@ export function hostWinogradBlock(graph: Graph, block: HostWinogradBlock): Progr
     for (const [field, tensor] of Object.entries(stored)) fields[field] = outputPatches(tensor, axes, part);
     return transform(graph, block, "inverse", fields, store);
   });
-  return sequence([forward, execute(products), ...inverses]);
+  return sequence([forward, products, ...inverses]);
 }
