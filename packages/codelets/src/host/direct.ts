@@ -90,8 +90,16 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
     const panelElems = product(depth.map((axis) => axis.count)) * panelChannels;
     const blocks = product(outer.map((axis) => axis.count)) * Math.ceil(row.count / rows);
     const streamed = blocks === 1 && inner.count * panelChannels >= STREAMS * MIN_STREAM_ELEMS;
+    // A shortcut was written layers ago and has left the cache, so it is asked for before the sums that wait for it.
+    const moving = Object.keys(channel.strides).filter((name) => strideOf(row, name) !== 0);
+    const lateFields = moving.length > 1 ? moving : [];
 
     const block = (height: number, lanes: number[], prefetch: (elems: number) => void): void => {
+      for (const name of lateFields) {
+        for (const r of indices(height)) {
+          for (let c = 0; c < lanes.length * k.lanes; c += LINE_ELEMS) k.prefetch(at[name], r * strideOf(row, name) + c);
+        }
+      }
       const sums = indices(height).map(() => lanes.map(() => k.variable(k.constant(0))));
       const term = (step: number): void =>
         outerProduct(
