@@ -5,6 +5,8 @@ import { elementCount } from "./shape.js";
 
 /** Some 20 µs of arithmetic. A thread with less to do costs more in waking, and in moving data, than it saves. */
 const MIN_MACS_PER_THREAD = 1e6;
+/** Threads meet at every layer, which takes some 5 µs between cores that share no cache. */
+const MIN_MACS_PER_THREAD_AND_LAYER = 5e5;
 const MACS_PER_ELEMENT = 8;
 
 /** Keeps a small network on few threads, unless pinned plans say how many it uses. */
@@ -12,7 +14,9 @@ export function withUsefulThreads(settings: Settings, definition: Definition): S
   const { target, plans } = settings;
   if (target.kind !== "host" || plans.size > 0) return settings;
   const elements = definition.nodes.reduce((sum, { shape }) => sum + elementCount(shape), 0);
-  const useful = Math.floor((totalMacs(definition) + MACS_PER_ELEMENT * elements) / MIN_MACS_PER_THREAD);
+  const layers = definition.nodes.filter(({ op }) => op === "conv").length;
+  const least = Math.max(MIN_MACS_PER_THREAD, MIN_MACS_PER_THREAD_AND_LAYER * layers);
+  const useful = Math.floor((totalMacs(definition) + MACS_PER_ELEMENT * elements) / least);
   const threads = Math.max(1, Math.min(target.tiles, useful));
   return { ...settings, target: { ...target, tiles: threads }, conv: { ...settings.conv, threads } };
 }
