@@ -9,7 +9,8 @@ export {
 } from "./compile-conv.js";
 export { addConvolution, type ConvolutionArgs, convolution, type GraphResult } from "./convolution.js";
 export { type CreateOperandArgs, createInput, createOutputGradient, createWeights } from "./create-operands.js";
-export { hostConvolution, hostInputBorder, hostInputGradient } from "./host/index.js";
+export { type HostForwardArgs, hostConvolution, hostInputBorder, hostInputGradient } from "./host/index.js";
+export { runAsOnePass } from "./host/separable.js";
 export {
   createMatmulOperand,
   type MatmulArgs,

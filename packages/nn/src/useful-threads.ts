@@ -6,7 +6,7 @@ import { elementCount } from "./shape.js";
 /** Some 20 µs of arithmetic. A thread with less to do costs more in waking, and in moving data, than it saves. */
 const MIN_MACS_PER_THREAD = 1e6;
 /** Threads meet at every layer, which takes some 5 µs between cores that share no cache. */
-const MIN_MACS_PER_THREAD_AND_LAYER = 5e5;
+const MIN_MACS_PER_THREAD_AND_LAYER = 7e5;
 const MACS_PER_ELEMENT = 8;
 
 /** Keeps a small network on few threads, unless pinned plans say how many it uses. */

@@ -1,5 +1,5 @@
 import type { KernelBuilder, Vector } from "@tileconv/jit";
-import { clamp, magnitude, negated, polynomial, signOf } from "./lanes.js";
+import { clamp, magnitude, negativeMagnitude, polynomial, signOf } from "./lanes.js";
 
 /** ln 2 to 9 bits, so that its product with an exponent is exact, and the rest. */
 export const LN2_HIGH = 0.693359375;
@@ -11,14 +11,17 @@ const EXP_TAIL = [1 / 2, 1 / 6, 1 / 24, 1 / 120, 1 / 720, 1 / 5040];
 /** Beyond ±110 the exponential of a float is 0 or infinite. */
 export const EXP_LIMIT = 110;
 
-/** 2^n for a whole n from −126 to 127. */
-function powerOfTwo(k: KernelBuilder, n: Vector): Vector {
-  return k.shiftLeft(k.toInt(k.add(n, k.constant(127))), 23);
+/** Adding this rounds a small number to a whole one, which is then the sum's low bits. */
+const ROUNDER = 1.5 * 2 ** 23;
+
+/** 2^(n + more), for a whole exponent from −126 to 127. */
+function powerOfTwo(k: KernelBuilder, n: Vector, more = 0): Vector {
+  return k.shiftLeft(k.add(n, k.constant(ROUNDER + 127 + more)), 23);
 }
 
 /** Splits e^(x + low) into 2^n · (1 + excess). */
 function reduced(k: KernelBuilder, x: Vector, low?: Vector): { n: Vector; excess: Vector } {
-  const n = k.nearest(k.mul(low ? k.add(x, low) : x, k.constant(Math.LOG2E)));
+  const n = k.sub(k.mulAdd(low ? k.add(x, low) : x, k.constant(Math.LOG2E), k.constant(ROUNDER)), k.constant(ROUNDER));
   const high = k.negMulAdd(n, k.constant(LN2_HIGH), x);
   const r = k.negMulAdd(n, k.constant(LN2_LOW), low ? k.add(high, low) : high);
   return { n, excess: k.mulAdd(k.mul(r, r), polynomial(k, r, EXP_TAIL), r) };
@@ -39,7 +42,7 @@ export function exp(k: KernelBuilder, x: Vector): Vector {
 export function expm1(k: KernelBuilder, x: Vector): Vector {
   const { n, excess } = reduced(k, clamp(k, x, -20, 89));
   // Half of the result cannot overflow on the way. Halving would cost a tiny x its last bit, but it is its own answer.
-  const scale = powerOfTwo(k, k.sub(n, k.constant(1)));
+  const scale = powerOfTwo(k, n, -1);
   const half = k.mulAdd(scale, excess, k.sub(scale, k.constant(0.5)));
   return k.select(k.compare("lt", magnitude(k, x), k.constant(2 ** -30)), x, k.add(half, half));
 }
@@ -52,14 +55,23 @@ export function tanh(k: KernelBuilder, x: Vector): Vector {
   return k.or(k.div(grown, k.add(grown, k.constant(2))), signOf(k, x));
 }
 
-/** e^−|x|, which cannot overflow. */
+/** Lifted by this many powers of two, even e^−110 is a normal float. */
+const LIFT = 64;
+
+/** 2^LIFT · e^−|x|, which neither overflows nor underflows. */
+function liftedDecay(k: KernelBuilder, x: Vector): Vector {
+  const { n, excess } = reduced(k, k.max(k.constant(-EXP_LIMIT), negativeMagnitude(k, x)));
+  const scale = powerOfTwo(k, n, LIFT);
+  return k.mulAdd(excess, scale, scale);
+}
+
+/** e^−|x|. */
 export function decay(k: KernelBuilder, x: Vector): Vector {
-  return expOfSum(k, k.max(k.constant(-EXP_LIMIT), negated(k, magnitude(k, x))));
+  return k.mul(liftedDecay(k, x), k.constant(2 ** -LIFT));
 }
 
 export function sigmoid(k: KernelBuilder, x: Vector): Vector {
-  const small = decay(k, x);
-  const one = k.constant(1);
+  const [small, one] = [liftedDecay(k, x), k.constant(2 ** LIFT)];
   return k.div(k.select(k.compare("lt", x, k.constant(0)), small, one), k.add(one, small));
 }
 

@@ -4,6 +4,8 @@ const SIGN_BIT = 0x8000_0000;
 
 export const magnitude = (k: KernelBuilder, x: Vector): Vector => k.andNot(x, k.constantBits(SIGN_BIT));
 
+export const negativeMagnitude = (k: KernelBuilder, x: Vector): Vector => k.or(x, k.constantBits(SIGN_BIT));
+
 export const signOf = (k: KernelBuilder, x: Vector): Vector => k.and(x, k.constantBits(SIGN_BIT));
 
 export const negated = (k: KernelBuilder, x: Vector): Vector => k.xor(x, k.constantBits(SIGN_BIT));

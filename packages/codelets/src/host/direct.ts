@@ -97,7 +97,8 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
     const block = (height: number, lanes: number[], prefetch: (elems: number) => void): void => {
       for (const name of lateFields) {
         for (const r of indices(height)) {
-          for (let c = 0; c < lanes.length * k.lanes; c += LINE_ELEMS) k.prefetch(at[name], r * strideOf(row, name) + c);
+          for (let c = 0; c < lanes.length * k.lanes; c += LINE_ELEMS)
+            k.prefetch(at[name], r * strideOf(row, name) + c);
         }
       }
       const sums = indices(height).map(() => lanes.map(() => k.variable(k.constant(0))));

@@ -7,7 +7,7 @@ import {
   substituteOperands,
 } from "@tileconv/codelets";
 import { type Codelet, execute, type Program, sequence, Tensor } from "@tileconv/graph";
-import type { HostPlan } from "@tileconv/planner";
+import type { HostDimension, HostPlan } from "@tileconv/planner";
 import { inSteps, take } from "./cuts.js";
 import type { Builder } from "./operands.js";
 
@@ -17,11 +17,31 @@ export interface Destination {
   readonly store: StoreParams;
 }
 
+/** A layer with its operands in place. Depthwise layers come as one group of many channels. */
+export interface Layer extends Destination {
+  readonly plan: HostPlan;
+  readonly dimensions: readonly HostDimension[];
+  /** `[groups, batch, field…, inChannels]`, with its border. */
+  readonly input: Tensor;
+  /** `[groups, taps…, inChannels, outChannels]` */
+  readonly weights: Tensor;
+  readonly source?: Source;
+}
+
 /** What one thread computes in one step. */
 export interface Block extends Destination {
   readonly tile: number;
   readonly windows: Tensor;
   readonly weights: Tensor;
+  readonly source?: Source;
+}
+
+/** A depthwise layer whose results are the input of a 1×1 layer, and are made step by step as that one needs them. */
+export interface Source {
+  readonly builder: Builder;
+  readonly plan: HostPlan;
+  /** Its output is a variable that only gives the shape. */
+  readonly block: Block;
 }
 
 export function mapStored({ stored }: Destination, change: (tensor: Tensor) => Tensor): Record<string, Tensor> {

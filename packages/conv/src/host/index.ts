@@ -12,6 +12,7 @@ import {
   resolveParams,
   tensorShapes,
 } from "@tileconv/planner";
+import type { Layer, Source } from "./blocks.js";
 import {
   addChannelsLast,
   type Builder,
@@ -23,6 +24,7 @@ import {
   withBorder,
   withTwoDimensions,
 } from "./operands.js";
+import { sourceOf } from "./separable.js";
 import { addSums } from "./sums.js";
 
 /** What every pass takes on the host. Tensors are in PyTorch's order; channels-last storage is used where it lies. */
@@ -47,7 +49,7 @@ export interface HostResult {
   readonly program: Program;
 }
 
-type Operands = { input: Tensor; weights: Tensor; borderedInput?: Tensor };
+export type Operands = { input: Tensor; weights: Tensor; borderedInput?: Tensor };
 
 function expectShape(name: string, role: string, tensor: Tensor, shape: readonly number[]): void {
   if (`${tensor.shape}` !== `${shape}`)
@@ -57,7 +59,13 @@ function expectShape(name: string, role: string, tensor: Tensor, shape: readonly
 const keepsItsEnds = ({ input }: FullConvParams): boolean =>
   input.flip.every((flipped, d) => !flipped && input.truncationLower[d] + input.truncationUpper[d] === 0);
 
-function addPass(graph: Graph, pass: Pass, args: HostPassArgs & HostStoreArgs, operands: Operands): HostResult {
+/** Plans a pass and puts its operands in place. The layer is missing if there is nothing to compute. */
+function arrange(
+  graph: Graph,
+  pass: Pass,
+  args: HostPassArgs & HostStoreArgs,
+  operands: Operands,
+): { output: Tensor; builder: Builder; layer?: Layer } {
   const forward = resolveParams(args.params);
   const { name = forward.name ?? "convolution", epilogue } = args;
   const options = {
@@ -77,9 +85,9 @@ function addPass(graph: Graph, pass: Pass, args: HostPassArgs & HostStoreArgs, o
   const given = args.output && isChannelsLast(args.output) ? args.output : undefined;
   const output =
     given ?? addChannelsLast(graph, `${name}/output`, args.output ?? { shape: shapes.output, type: params.outputType });
-  if (output.elements === 0) return { output, program: sequence([]) };
-
   const builder: Builder = { graph, name, before: [] };
+  if (output.elements === 0) return { output, builder };
+
   const dimensions = hostDimensions(params, plan.patch);
   const depthwise = plan.method === "depthwise";
   const groups = depthwise ? 1 : params.groups;
@@ -99,7 +107,7 @@ function addPass(graph: Graph, pass: Pass, args: HostPassArgs & HostStoreArgs, o
     stored[`operand${i + 1}`] = byGroup(withTwoDimensions(ready), groups);
   }
   const kernel = oriented(operands.weights, params.kernel);
-  const sums = addSums(builder, {
+  const layer: Layer = {
     plan,
     dimensions,
     input: byGroup(input, groups),
@@ -112,21 +120,37 @@ function addPass(graph: Graph, pass: Pass, args: HostPassArgs & HostStoreArgs, o
       expression: epilogue?.expression ?? { op: "operand", index: 0 },
       operands: epilogue?.operands.length ?? 0,
     },
-  });
-  const after = args.output && !given ? [copy({ name: `${name}/arrange output`, from: output, to: args.output })] : [];
-  return { output: args.output ?? output, program: sequence([...builder.before, sums, ...after]) };
+  };
+  return { output, builder, layer };
 }
+
+function addPass(
+  graph: Graph,
+  pass: Pass,
+  args: HostPassArgs & HostStoreArgs,
+  operands: Operands,
+  source?: Source,
+): HostResult {
+  const { output, builder, layer } = arrange(graph, pass, args, operands);
+  if (!layer) return { output, program: sequence([]) };
+  const sums = addSums(builder, { ...layer, source });
+  const to = args.output ?? output;
+  const after = to === output ? [] : [copy({ name: `${builder.name}/arrange output`, from: output, to })];
+  return { output: to, program: sequence([...(source?.builder.before ?? []), ...builder.before, sums, ...after]) };
+}
+
+/** @internal */
+export type HostForwardArgs = HostPassArgs & HostStoreArgs & Operands;
 
 /**
  * A forward convolution on a host graph. `borderedInput` is the input seen with the zeros around it that
  * `hostInputBorder` asks for, which saves making a padded copy. Constant weights are packed when the graph is compiled.
+ * If `runAsOnePass` allows it, the layer `before` may be given too: the tensor between the two is then never written.
  * @internal
  */
-export function hostConvolution(
-  graph: Graph,
-  args: HostPassArgs & HostStoreArgs & { input: Tensor; weights: Tensor; borderedInput?: Tensor },
-): HostResult {
-  return addPass(graph, "forward", args, args);
+export function hostConvolution(graph: Graph, args: HostForwardArgs, before?: HostForwardArgs): HostResult {
+  const first = before && arrange(graph, "forward", before, before);
+  return addPass(graph, "forward", args, args, first?.layer && sourceOf(first.builder, first.layer));
 }
 
 /** `[groups·a, b, field…]` as `[groups·b, a, field…]`. */

@@ -13,8 +13,8 @@ const MIN_ROW_MACS = 1.5e6;
 const LEAST_USES = 12;
 
 /** Into how many pieces to cut each of `trips` steps of the direct method. */
-export function finerSteps({ method, tilesUsed }: HostPlan, { weights, stored }: Block, trips: number): number {
-  if (tilesUsed === 1 || method === "depthwise") return 1;
+export function finerSteps({ tilesUsed }: HostPlan, { weights, stored }: Block, trips: number): number {
+  if (tilesUsed === 1) return 1;
   const macs = weights.elements * Math.max(LEAST_USES, product(stored.output.shape.slice(1, -1)));
   return Math.max(1, Math.floor(Math.min(ENOUGH_TRIPS / trips, macs / MIN_PANEL_MACS)));
 }

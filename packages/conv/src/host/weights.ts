@@ -1,7 +1,12 @@
 import { copy, type Program, sequence, type Tensor } from "@tileconv/graph";
-import type { HostPlan, PatchAxis } from "@tileconv/planner";
+import type { HostPhase, HostPlan, PatchAxis } from "@tileconv/planner";
 import { hostWinogradWeights, inSegments } from "@tileconv/winograd";
-import type { Builder } from "./operands.js";
+import { type Builder, pick } from "./operands.js";
+
+/** The taps of `[groups, taps…, …]` that a phase meets. */
+export function usedTaps(weights: Tensor, phases: readonly HostPhase[]): Tensor {
+  return phases.reduce((view, { taps }, d) => pick(view, 1 + d, taps), weights);
+}
 
 /** `[groups, taps…, inChannels, outChannels]` in the order that the plan's kernel reads. */
 function inOrderOfUse(weights: Tensor, { vectorsAlong, block }: HostPlan): Tensor {

@@ -10,6 +10,7 @@ export interface CopyAxis {
 
 /** The side of a square whose source stays in the L2 cache while it is turned. */
 const TILE_ELEMS = 256;
+const AHEAD_ELEMS = 4 * LINE_WORDS;
 const UNROLL = 4;
 
 /** The two ends of a copy, stepped together. Zeros have no source. */
@@ -88,9 +89,15 @@ function copyTransposed(
   };
   const [pixels, planes] = Math.abs(pitch(across)) < Math.abs(pitch(down)) ? [across, down] : [down, across];
   if (evenness(pixels) < 256 && pixels.count >= 2 * LINE_WORDS) {
-    // The hardware can follow a few planes from end to end, but not short runs from all of them.
+    // Memory serves a few planes from end to end faster than short runs from all of them.
+    const planar = pixels === across ? from : mover.to;
     mover.blocks(planes, LINE_WORDS, (count) =>
-      mover.nest(rest, () => mover.blocks(pixels, LINE_WORDS, (length) => turn(planes, count, length))),
+      mover.nest(rest, () =>
+        mover.blocks(pixels, LINE_WORDS, (length) => {
+          for (let plane = 0; plane < count; plane++) k.prefetch(planar, plane * pitch(planes) + AHEAD_ELEMS);
+          turn(planes, count, length);
+        }),
+      ),
     );
     return;
   }

@@ -2,9 +2,11 @@ import {
   calculateInputDeltas,
   convolution,
   createWeights,
+  type HostForwardArgs,
   hostConvolution,
   hostInputBorder,
   hostInputGradient,
+  runAsOnePass,
 } from "@tileconv/conv";
 import type { Program, Tensor } from "@tileconv/graph";
 import {
@@ -15,7 +17,8 @@ import {
   planHostConv,
   resolveParams,
 } from "@tileconv/planner";
-import type { NodeOf } from "../network/node.js";
+import type { Node, NodeOf } from "../network/node.js";
+import type { Uses } from "../passes/rewrite.js";
 import type { Settings } from "../settings.js";
 import { filled } from "../shape.js";
 import type { Emitter } from "./emitter.js";
@@ -57,21 +60,40 @@ function epilogueOperand(emitter: Emitter, name: string, operand: Tensor): Tenso
   return isChannelsLast(compact) ? compact : emitter.relaid(name, compact, channelsLast(compact.rank));
 }
 
-/** Runs a layer on the host, straight into `output`, which is channels-last. */
-export function addHostConv(
+/** What the host's functions take to run a layer straight into `output`, which is channels-last. */
+export function hostArgs(
   emitter: Emitter,
   node: NodeOf<"conv">,
   layer: PlannedConv,
-  tensors: { input: Tensor; borderedInput?: Tensor; weights: Tensor; operands: readonly Tensor[]; output: Tensor },
+  {
+    operands: given,
+    ...tensors
+  }: { input: Tensor; borderedInput?: Tensor; weights: Tensor; operands: readonly Tensor[]; output: Tensor },
+): HostForwardArgs {
+  const operands = given.map((operand) => epilogueOperand(emitter, node.name, operand).expand(node.shape));
+  return { ...layer, ...tensors, epilogue: node.epilogue && { expression: node.epilogue, operands } };
+}
+
+/** Runs a layer on the host, together with the one `before` it if that was held back. */
+export function addHostConv(
+  emitter: Emitter,
+  node: NodeOf<"conv">,
+  args: HostForwardArgs,
+  before?: HostForwardArgs,
 ): void {
-  const { input, borderedInput, weights, output } = tensors;
-  const operands = tensors.operands.map((operand) => epilogueOperand(emitter, node.name, operand).expand(node.shape));
-  const common = { ...layer, weights, output, epilogue: node.epilogue && { expression: node.epilogue, operands } };
-  const { program } =
+  const { program, output } =
     node.kind === "convTranspose"
-      ? hostInputGradient(emitter.graph, { ...common, outputGradient: input })
-      : hostConvolution(emitter.graph, { ...common, input, borderedInput });
+      ? hostInputGradient(emitter.graph, { ...args, outputGradient: args.input })
+      : hostConvolution(emitter.graph, args, before);
   emitter.add(program, output);
+}
+
+/** Whether a layer is best left to its only consumer, which then makes its results as it needs them. */
+export function joinsNext(node: Node, uses: Uses, plans: ReadonlyMap<Node, PlannedConv>): boolean {
+  const next = uses.soleConsumer(node);
+  if (!next || next.inputs.lastIndexOf(node) !== 0 || uses.isConstant(node)) return false;
+  const [first, second] = [plans.get(node), plans.get(next)];
+  return first?.options.pass === "forward" && second?.options.pass === "forward" && runAsOnePass(first, second);
 }
 
 /** Constant weights, on the tiles where the plan uses them. */

@@ -1,10 +1,20 @@
 import type { Expression } from "@tileconv/codelets";
+import type { HostForwardArgs } from "@tileconv/conv";
 import { Graph, type Program, sequence, type Tensor } from "@tileconv/graph";
 import type { Definition, Node, NodeOf } from "../network/node.js";
 import { Uses } from "../passes/rewrite.js";
 import type { Settings } from "../settings.js";
 import { elementCount } from "../shape.js";
-import { addHostConv, chipConv, chipWeights, inputBorder, type PlannedConv, planLayer } from "./convolution.js";
+import {
+  addHostConv,
+  chipConv,
+  chipWeights,
+  hostArgs,
+  inputBorder,
+  joinsNext,
+  type PlannedConv,
+  planLayer,
+} from "./convolution.js";
 import { COPY, Emitter } from "./emitter.js";
 import {
   channelsLast,
@@ -40,6 +50,9 @@ class Lowering {
   readonly plans = new Map<Node, PlannedConv>();
   readonly #values = new Map<Node, Tensor>();
   readonly #storage: Storage;
+  readonly #uses: Uses;
+  /** Layers that their consumers will run. */
+  readonly #heldBack = new Map<Node, HostForwardArgs>();
 
   constructor(
     definition: Definition,
@@ -47,6 +60,7 @@ class Lowering {
     settings: Settings,
   ) {
     const uses = new Uses(definition);
+    this.#uses = uses;
     const convs = definition.nodes.filter((node) => node.op === "conv");
     for (const [index, node] of convs.entries()) {
       this.plans.set(node, planLayer(node, settings, uses.isConstant(node.inputs[1])));
@@ -152,7 +166,9 @@ class Lowering {
     const borderedInput = needsBorder ? this.#storage.borderedInput(node, border) : undefined;
     const [input, weights, ...operands] = node.inputs.map((operand) => this.value(operand));
     const output = this.#target(node, order, isChannelsLast);
-    addHostConv(this.emitter, node, layer, { input, borderedInput, weights, operands, output });
+    const args = hostArgs(this.emitter, node, layer, { input, borderedInput, weights, operands, output });
+    if (joinsNext(node, this.#uses, this.plans)) this.#heldBack.set(node, args);
+    else addHostConv(this.emitter, node, args, this.#heldBack.get(x));
     return output;
   }
 
