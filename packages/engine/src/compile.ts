@@ -87,7 +87,7 @@ export async function compile(
   const lowering = new Lowering({ library, lanes });
   const setup = graph.setup.map((program) => prepare(program, { lowering, guardWords }));
   const prepared = all.map((program) =>
-    prepare(program, { lowering, guardWords, ports: graph, only: all.length === 1 }),
+    prepare(program, { lowering, guardWords, ports: graph, only: all.length === 1, lendable: shifts.keys() }),
   );
   const lasting = layOutInOrder(new Set(prepared.flatMap((program) => program.lasting)), guardWords);
   const arenaWords = Math.max(0, ...prepared.map((program) => program.temporaries.words));

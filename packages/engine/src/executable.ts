@@ -175,7 +175,7 @@ export class RunnableGraph implements Executable {
         const variable = program.lendable.inputs.get(name);
         if (!variable || !loans.lend(variable, array)) program.inputs.get(name)?.write(heap.floats, array);
       }
-      await pool.run({ code, lists, timings, onTurn, onPause: (calls) => loans.end(calls) });
+      await pool.run({ code, lists, timings, onTurn, loans });
     } finally {
       loans.end();
     }

@@ -53,6 +53,7 @@ class ListWriter {
   add(step: Step): void {
     if (this.lists.length === 1) {
       this.#write(step, [], [0], false);
+      this.#release(step);
       return;
     }
     const accesses = accessesByLane(step, this.#contested, (variable) => this.#addresses.of(variable));
@@ -63,6 +64,7 @@ class ListWriter {
     const offer = this.#program.offers.get(step);
     if (offer) this.#offer(offer);
     else this.#write(step, [], lockstep ? [...this.lists.keys()] : [...accesses.keys()], lockstep);
+    this.#release(step);
     for (const [lane, mine] of touching) {
       const count = this.#history[lane].push({ accesses: mine, signalAt: this.lists[lane].length });
       this.lists[lane].push(Op.skip, count);
@@ -89,6 +91,10 @@ class ListWriter {
       while (needed > oldest && !conflict(mine, history[needed - 1].accesses)) needed--;
       if (needed > known) this.#waitFor(lane, other, needed);
     }
+  }
+
+  #release(step: Step): void {
+    if (step === this.#program.borrowed.until) for (const list of this.lists) list.push(Op.release);
   }
 
   #waitFor(lane: number, other: number, steps: number): void {

@@ -1,9 +1,13 @@
 import { denseStrides, type Graph, type Tensor, type Variable } from "@tileconv/graph";
 import { SHIFTS } from "../run/protocol.js";
-import { variablesOf } from "./prepare.js";
+import { type Step, taskSteps } from "./task.js";
 
 /** Copying a shorter array takes less time than finding its address. */
 const MIN_ELEMS = 4096;
+
+export function variablesOf(tensors: Iterable<Tensor>): Set<Variable> {
+  return new Set([...tensors].flatMap((tensor) => tensor.boxes.flatMap((box) => box.variable ?? [])));
+}
 
 /** The temporary that a tensor is the whole of, element for element. */
 function wholeTemporary(tensor: Tensor): Variable | undefined {
@@ -25,4 +29,33 @@ export function lendableVariables({ inputs, outputs }: Pick<Graph, "inputs" | "o
     .filter((variable) => seen.indexOf(variable) === seen.lastIndexOf(variable))
     .sort((a, b) => b.elements - a.elements);
   return new Map(variables.slice(0, SHIFTS.count).map((variable, i) => [variable, SHIFTS.firstByte + 8 * i]));
+}
+
+/** The inputs that a program reads in the caller's arrays, and the last of its outermost steps that does so. */
+export interface Borrowed {
+  readonly variables: ReadonlySet<Variable>;
+  readonly until: Step | undefined;
+}
+
+/**
+ * The caller may change or detach an array whenever the event loop turns, so every thread must be out of it by then.
+ * The calling thread always is. A worker can be waited for only if it waits for nobody: in a first step that is no loop.
+ */
+export function findBorrowed(steps: readonly Step[], lanes: number, candidates: Iterable<Variable>): Borrowed {
+  const uses = new Map([...candidates].map((variable) => [variable, { last: -1, written: false }]));
+  for (const [index, step] of steps.entries()) {
+    for (const { variable, writes } of taskSteps([step]).flatMap(({ tasks }) =>
+      tasks.flatMap(({ operands }) => operands),
+    )) {
+      const use = uses.get(variable);
+      if (use) uses.set(variable, { last: index, written: use.written || writes });
+    }
+  }
+  const safe = [...uses].filter(
+    ([, { last, written }]) => !written && last >= 0 && (lanes === 1 || (last === 0 && steps[0].kind !== "loop")),
+  );
+  return {
+    variables: new Set(safe.map(([variable]) => variable)),
+    until: steps[Math.max(-1, ...safe.map(([, { last }]) => last))],
+  };
 }

@@ -1,5 +1,6 @@
 import type { Graph, Program, Tensor, Variable } from "@tileconv/graph";
 import { layOutByLiveness, layOutInOrder, type ScratchLayout, withScratchAreas } from "./layout.js";
+import { type Borrowed, findBorrowed, variablesOf } from "./lendable.js";
 import { findLives, type Life, SHARED } from "./liveness.js";
 import type { Lowering } from "./lower.js";
 import { findOffers, type Offer } from "./offers.js";
@@ -11,6 +12,7 @@ export interface Prepared {
   /** One more than the last lane that has a task. */
   readonly lanes: number;
   readonly lives: ReadonlyMap<Variable, Life>;
+  readonly borrowed: Borrowed;
   readonly offers: ReadonlyMap<Step, Offer>;
   readonly temporaries: ScratchLayout;
   /** The constants and persistent variables that it uses. */
@@ -19,19 +21,21 @@ export interface Prepared {
   readonly outputs: ReadonlyMap<string, Tensor>;
 }
 
-export function variablesOf(tensors: Iterable<Tensor>): Set<Variable> {
-  return new Set([...tensors].flatMap((tensor) => tensor.boxes.flatMap((box) => box.variable ?? [])));
-}
-
 /**
  * A graph's only program has all of its inputs and outputs. One of several has those that outlast a run, and the
  * temporary ones that it uses.
  */
 export function prepare(
   program: Program,
-  options: { lowering: Lowering; guardWords: number; ports?: Pick<Graph, "inputs" | "outputs">; only?: boolean },
+  options: {
+    lowering: Lowering;
+    guardWords: number;
+    ports?: Pick<Graph, "inputs" | "outputs">;
+    only?: boolean;
+    lendable?: Iterable<Variable>;
+  },
 ): Prepared {
-  const { lowering, guardWords, ports, only } = options;
+  const { lowering, guardWords, ports, only, lendable = [] } = options;
   const steps = lowering.lower(program);
   const lives = findLives(steps, variablesOf(ports?.inputs.values() ?? []));
   const own = (named: ReadonlyMap<string, Tensor> = new Map()): Map<string, Tensor> => {
@@ -61,5 +65,11 @@ export function prepare(
   for (const { scratch } of offers.values()) for (const variable of scratch) temporary.delete(variable);
   const rest = guardWords > 0 ? layOutInOrder(temporary.keys(), guardWords) : layOutByLiveness(temporary, lanes > 1);
   const temporaries = withScratchAreas(rest, lanes, [...offers.values()]);
-  return { steps, lanes, lives, offers, temporaries, lasting, inputs, outputs };
+  const given = variablesOf(inputs.values());
+  const borrowed = findBorrowed(
+    steps,
+    lanes,
+    [...lendable].filter((variable) => given.has(variable)),
+  );
+  return { steps, lanes, lives, borrowed, offers, temporaries, lasting, inputs, outputs };
 }

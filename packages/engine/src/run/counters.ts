@@ -16,6 +16,7 @@ export function publish(words: Int32Array, block: number, counter: number, value
 
 export function finishLane(words: Int32Array, lane: number): void {
   Atomics.store(words, controlBlock(lane) + Control.unclaimed, 0);
+  Atomics.store(words, controlBlock(lane) + Control.released, 1);
   publish(words, controlBlock(lane), Control.barriers, FINISHED);
   publish(words, controlBlock(lane), Control.steps, FINISHED);
 }

@@ -48,7 +48,8 @@ export class Lane {
       switch (words[at]) {
         case Op.call:
           this.#at = this.#callKernel(at);
-          if (deadlineMs !== Infinity && performance.now() > deadlineMs) return "paused";
+          if (deadlineMs !== Infinity && words[this.#at] !== Op.release && performance.now() > deadlineMs)
+            return "paused";
           break;
         case Op.loop:
           this.#trips[words[at + 1]] = 0;
@@ -74,6 +75,10 @@ export class Lane {
           break;
         case Op.next:
           if (!this.#endTrip(spinMs)) return "blocked";
+          break;
+        case Op.release:
+          Atomics.store(words, block + Control.released, 1);
+          this.#at += 1;
           break;
         case Op.arrive:
           publish(words, block, Control.barriers, ++this.#barriers);

@@ -1,8 +1,8 @@
 import type { Tensor, Variable } from "@tileconv/graph";
 import { nativeAddress } from "@tileconv/jit";
 import { copyFloats } from "#threads";
-import { type Prepared, variablesOf } from "../compile/prepare.js";
-import { callsOf, type Step, taskSteps } from "../compile/task.js";
+import { variablesOf } from "../compile/lendable.js";
+import type { Prepared } from "../compile/prepare.js";
 import type { Heap } from "./heap.js";
 
 /** A variable that native kernels can use in an array outside the heap, which saves copying that array in or out. */
@@ -10,8 +10,6 @@ export interface Lendable {
   readonly address: number;
   readonly elements: number;
   readonly shiftByteOffset: number;
-  /** For an input: the calls after which it is read no more. */
-  readonly neededCalls: number;
 }
 
 export interface LendablePorts {
@@ -19,41 +17,26 @@ export interface LendablePorts {
   readonly outputs: ReadonlyMap<string, Lendable>;
 }
 
-const usesOf = (steps: readonly Step[], variable: Variable) =>
-  taskSteps(steps).flatMap(({ tasks }) =>
-    tasks.flatMap(({ operands }) => operands.filter((o) => o.variable === variable)),
-  );
-
-/**
- * The ports of a program that need no copy. An input qualifies only if it is never written and no worker reads it: the
- * caller may change or detach it whenever the event loop turns, and only the calling thread is sure to be still then.
- */
+/** The ports of a program that need no copy. */
 export function lendablePorts(
-  { steps, lanes, inputs, outputs }: Prepared,
+  { inputs, outputs, borrowed }: Prepared,
   shifts: ReadonlyMap<Variable, number>,
   addressOf: (variable: Variable) => number,
 ): LendablePorts {
-  const among = (ports: ReadonlyMap<string, Tensor>, neededCalls: (variable: Variable) => number | undefined) => {
+  const among = (
+    ports: ReadonlyMap<string, Tensor>,
+    allowed: Pick<ReadonlySet<Variable>, "has">,
+  ): Map<string, Lendable> => {
     const lendable = new Map<string, Lendable>();
     for (const [name, tensor] of ports) {
       const [variable] = variablesOf([tensor]);
-      const shiftByteOffset = shifts.get(variable);
-      const calls = shiftByteOffset === undefined ? undefined : neededCalls(variable);
-      if (shiftByteOffset === undefined || calls === undefined) continue;
-      lendable.set(name, {
-        address: addressOf(variable),
-        elements: variable.elements,
-        shiftByteOffset,
-        neededCalls: calls,
-      });
+      const shiftByteOffset = allowed.has(variable) ? shifts.get(variable) : undefined;
+      if (shiftByteOffset !== undefined)
+        lendable.set(name, { address: addressOf(variable), elements: variable.elements, shiftByteOffset });
     }
     return lendable;
   };
-  const whileRead = (variable: Variable): number | undefined => {
-    if (lanes > 1 || usesOf(steps, variable).some(({ writes }) => writes)) return undefined;
-    return callsOf(steps.slice(0, 1 + steps.findLastIndex((step) => usesOf([step], variable).length > 0)));
-  };
-  return { inputs: among(inputs, whileRead), outputs: among(outputs, () => 0) };
+  return { inputs: among(inputs, borrowed.variables), outputs: among(outputs, shifts) };
 }
 
 /** The arrays that stand in for variables during one run. */
@@ -76,17 +59,21 @@ export class Loans {
     return true;
   }
 
-  /** Hands the arrays back after `calls` calls, with a copy in the heap of each that is still needed. */
-  end(calls = Infinity): void {
+  get any(): boolean {
+    return this.#lent.length > 0;
+  }
+
+  /** Points kernels back at the heap. If they have yet to read the arrays, `copies` are left there first. */
+  end({ copies = false } = {}): void {
     for (const { variable, array } of this.#lent) {
-      const { address, elements, neededCalls } = variable;
-      if (calls < neededCalls) copyFloats(this.#heap.floats.subarray(address, address + elements), array);
+      const { address, elements } = variable;
+      if (copies) copyFloats(this.#heap.floats.subarray(address, address + elements), array);
       this.#shift(variable, 0n);
     }
     this.#lent = [];
   }
 
   #shift({ shiftByteOffset }: Lendable, bytes: bigint): void {
-    new BigInt64Array(this.#heap.words.buffer, shiftByteOffset, 1)[0] = bytes;
+    Atomics.store(new BigInt64Array(this.#heap.words.buffer, shiftByteOffset, 1), 0, bytes);
   }
 }

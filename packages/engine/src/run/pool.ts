@@ -1,9 +1,10 @@
 import { detectHost, type KernelImage } from "@tileconv/jit";
-import { MAX_THREADS } from "@tileconv/target";
+import { indices, MAX_THREADS } from "@tileconv/target";
 import { canShareMemory, nextTurn } from "#threads";
 import { abandonTrips, finishLane, spinUntil } from "./counters.js";
 import { Heap } from "./heap.js";
 import { type Awaited, Lane } from "./lane.js";
+import type { Loans } from "./loans.js";
 import { PoolWorker } from "./pool-worker.js";
 import { type CallKernel, Control, controlBlock, FINISHED, HALT, PAGE_WORDS } from "./protocol.js";
 
@@ -12,6 +13,8 @@ const TURN_MS = 12;
 /** Waking a thread takes some 50 µs, so a wait polls first; but not for long where threads outnumber cores. */
 const SPIN_MICROSECONDS = 1000;
 const CROWDED_SPIN_MICROSECONDS = 10;
+/** A worker that takes longer over one copy has died, which only the event loop can tell. */
+const RECALL_MS = 5000;
 
 /** A module of kernels, loaded on the calling thread. */
 export interface Code {
@@ -26,8 +29,8 @@ export interface Job {
   readonly lists: readonly number[];
   /** For each lane, the address of its table of milliseconds. */
   readonly timings?: readonly number[];
-  /** Called just before the event loop gets a turn, with the calls that lane 0 has made. */
-  readonly onPause?: (calls: number) => void;
+  /** Inputs that kernels read where they lie. The pool takes the kernels off them before the event loop turns. */
+  readonly loans?: Loans;
   /** Called between turns with the calls that lane 0 has made. If it throws, the job stops and rejects. */
   readonly onTurn?: (calls: number) => void;
 }
@@ -88,7 +91,10 @@ export class Pool {
   /** Runs a job to its end. A lane without a worker takes turns with lane 0 on the calling thread. */
   async run(job: Job): Promise<void> {
     const starting = this.startWorkers(job.lists.length);
-    if (starting) await starting;
+    if (starting) {
+      job.loans?.end({ copies: true });
+      await starting;
+    }
     const { words } = this.heap;
     const spinMicroseconds = job.lists.length > this.#cores ? CROWDED_SPIN_MICROSECONDS : SPIN_MICROSECONDS;
     let local = this.#launch(job, spinMicroseconds);
@@ -107,7 +113,7 @@ export class Pool {
         else awaited = { block, counter: Control.steps, least: FINISHED };
       }
       if (!awaited && performance.now() < deadlineMs) continue;
-      job.onPause?.(first.calls);
+      if (job.loans?.any) this.#recall(job.loans, job.lists.length);
       await (awaited ? this.#sleep(awaited) : nextTurn());
       deadlineMs = performance.now() + TURN_MS;
       try {
@@ -130,6 +136,7 @@ export class Pool {
       workers[lane]?.load(code.id, code.image);
       words[block + Control.steps] = 0;
       words[block + Control.barriers] = 0;
+      words[block + Control.released] = 0;
       words[block + Control.image] = code.id;
       words[block + Control.list] = list;
       words[block + Control.lanes] = lists.length;
@@ -155,6 +162,15 @@ export class Pool {
       this.#halt(error);
       return lane.advance(0);
     }
+  }
+
+  #recall(loans: Loans, lanes: number): void {
+    const { words } = this.heap;
+    const released = (lane: number): boolean => {
+      const spinMs = this.#workers[lane]?.state === "ready" ? RECALL_MS : 0;
+      return spinUntil(words, controlBlock(lane) + Control.released, 1, spinMs) === "reached";
+    };
+    loans.end({ copies: indices(lanes).map(released).includes(false) });
   }
 
   async #sleep({ block, counter, least }: Awaited): Promise<void> {

@@ -10,6 +10,7 @@ import type { KernelImage, KernelMemory } from "@tileconv/jit";
  *   waiting lane may take from the end. `next` ends it.
  * - `signal count` says that the lane has finished that many steps; `skip count` is one that nobody waits for.
  * - `wait lane count` waits for a signal. `arrive` and `waitForAll` make a barrier.
+ * - `release` follows the last step that reads the caller's arrays.
  */
 export const Op = {
   end: 0,
@@ -23,6 +24,7 @@ export const Op = {
   waitForAll: 8,
   offer: 9,
   next: 10,
+  release: 11,
 } as const;
 
 /** Set to stop every lane at its next call. It is the first word of memory, on a line that is otherwise never written. */
@@ -45,6 +47,8 @@ export const Control = {
   unclaimed: 4,
   taken: 5,
   returned: 6,
+  /** 1 once the lane reads the caller's arrays no more. */
+  released: 7,
   /** Changes whenever there is a job or a message for the worker. */
   bell: 32,
   asleep: 33,

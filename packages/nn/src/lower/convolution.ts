@@ -91,7 +91,7 @@ export function addHostConv(
 /** Whether a layer is best left to its only consumer, which then makes its results as it needs them. */
 export function joinsNext(node: Node, uses: Uses, plans: ReadonlyMap<Node, PlannedConv>): boolean {
   const next = uses.soleConsumer(node);
-  if (!next || next.inputs.lastIndexOf(node) !== 0 || uses.isConstant(node)) return false;
+  if (next?.inputs.lastIndexOf(node) !== 0 || uses.isConstant(node)) return false;
   const [first, second] = [plans.get(node), plans.get(next)];
   return first?.options.pass === "forward" && second?.options.pass === "forward" && runAsOnePass(first, second);
 }
