@@ -46,6 +46,10 @@ export function testHostKernels({ backend, threads }) {
     }
   });
 
+  test.each([2048, 2051])("a fully-connected layer of %i inputs, read in streams", (inChannels) =>
+    expectMatchesReference({ inChannels, outChannels: 70, inputShape: [], kernelShape: [] }, options),
+  );
+
   test.each([2, 3, 4, 5, 6])("Winograd F(%i, 3), with whole and cut patches", async (size) => {
     const plan = { ...planFor(layer({}), "winograd"), patch: [size, size] };
     for (const side of [size, 2 * size + 1]) await pinned(layer({ inputShape: [side, side + size - 1] }), plan);

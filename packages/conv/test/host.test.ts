@@ -82,12 +82,45 @@ test("the planner suits the method to the layer", () => {
   expect(() => planConv(wide, { constraints: { method: "amp" } })).toThrow("the host has direct, depthwise, winograd");
 });
 
+test("the planner suits the block and the patch to the processor", () => {
+  const wide = {
+    extends: "host",
+    tiles: 1,
+    tileMemoryBytes: 2 ** 20,
+    vectorLanes: 16,
+    vectorRegisters: 32,
+    fusedMultiplyAdd: true,
+  };
+  const rowsFor = (inChannels) =>
+    planConv({ inChannels, outChannels: 32, inputShape: [14, 14], kernelShape: [1, 1] }, { target: wide }).block.rows;
+  expect([rowsFor(1040), rowsFor(1024)]).toEqual([14, 7]);
+  const deep = { ...layer, inChannels: 256, outChannels: 256, inputShape: [14, 14] };
+  const [whole, halved] = [1, 2].map(
+    (cyclesPerVector) => planConv(deep, { target: { ...wide, cyclesPerVector } }).patch,
+  );
+  expect(halved[0] * halved[1]).toBeGreaterThan(whole[0] * whole[1]);
+});
+
 test("pruning never loses the cheapest plan", () => {
   const layers = convParams({ minDims: 1, maxDims: 2, maxField: 60, maxKernel: 5, maxChannels: 200 });
   const property = fc.property(layers, fc.constantFrom(1, 2, 7), (params, threads) => {
     expect(planConv(params, { threads })).toEqual(rankHostPlans(resolveParams(params), { threads })[0]);
   });
   fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test.each([
+  ["panels of channels", { inChannels: 200, outChannels: 333, inputShape: [15, 14], kernelShape: [1, 1] }, "direct"],
+  ["groups", { groups: 7, inChannels: 96, outChannels: 100, inputShape: [20, 20], kernelShape: [1, 1] }, "direct"],
+  ["rows of points", { ...layer, inChannels: 260, outChannels: 300, inputShape: [10, 10] }, "winograd"],
+  ["steps", { ...layer, inChannels: 32, outChannels: 32, inputShape: [100, 101] }, "winograd"],
+])("threads that even out their %s give the same bits on every run", async (_, params, method) => {
+  const options = { threads: 3, guardWords: false, constraints: { method } };
+  const { data } = await expectMatchesReference(params, options);
+  for (const guardWords of [true, false, false]) {
+    const again = await expectMatchesReference(params, { ...options, guardWords });
+    expect(again.data.findIndex((value, i) => value !== data[i])).toBe(-1);
+  }
 });
 
 test("channels-last operands give the same numbers", async () => {

@@ -24,6 +24,21 @@ describe.each(availableBackends())("on %s", (backend) => {
     await fc.assert(property, { seed: 3, numRuns: 120 });
   });
 
+  test.each([
+    [40, 3, 100],
+    [100, 3, 40],
+    [256, 2, 300],
+    [19, 1, 1024],
+  ])("a picture of %i×%i×%i is turned into a bordered variable", async (channels, height, width) => {
+    const graph = new Graph({ backend, threads: 2 });
+    const x = graph.addVariable({ name: "x", shape: [channels, height, width] });
+    const y = graph.addVariable({ name: "y", shape: [height, width + 1, channels] }).slice(1, 0, width);
+    graph.addInput("x", x);
+    graph.addOutput("y", y);
+    const result = await runOnce(graph, copy({ from: x.moveAxis(0, 2), to: y }), { x: count(x.elements) });
+    expect(result.y).toEqual(count(x.elements).map((i) => (i % channels) * height * width + Math.floor(i / channels)));
+  });
+
   test("fields that are not one box are gathered and scattered", async () => {
     const { graph, x, y } = withPorts({ backend, threads: 1 }, [4]);
     const from = Tensor.concat([x.slice(0, 2, 4), x.slice(0, 1, 2)], 0).pad(0, 1, 0);

@@ -36,6 +36,8 @@ export interface HostDescription {
   readonly vectorLanes: number;
   readonly vectorRegisters: number;
   readonly fusedMultiplyAdd: boolean;
+  /** Given only if the processor takes a vector in two halves. */
+  readonly cyclesPerVector?: number;
   /** The L2 cache. */
   readonly tileMemoryBytes?: number;
   /** The L1 data cache. */
@@ -59,6 +61,7 @@ export function detectHost(backend: BackendName | "auto" = "auto"): HostDescript
     vectorLanes: lanes,
     vectorRegisters: registers,
     fusedMultiplyAdd,
+    ...(name === "avx512" && known?.halvesWideVectors ? { cyclesPerVector: 2 } : {}),
     ...Object.fromEntries(caches),
   };
 }

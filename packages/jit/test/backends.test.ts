@@ -136,6 +136,16 @@ describe.skipIf(!hasObjdump)("on an emulated processor", () => {
       sharedCacheBytes: 30 * 2 ** 20,
     });
   });
+
+  test.each([
+    ["Zen 4", 0x00a1_0f11, 2],
+    ["Zen 5", 0x00b0_0f21, undefined],
+    ["Sapphire Rapids", 0x0008_06f8, undefined],
+  ])("%s takes its 512-bit vectors in halves or whole", async (_, signature, cycles) => {
+    emulate((emulated) => emulated.platform.cpuid["1.0"].fill(signature, 0, 1));
+    const { detectHost } = await freshJit();
+    expect([detectHost("avx512").cyclesPerVector, detectHost("avx2").cyclesPerVector]).toEqual([cycles, undefined]);
+  });
 });
 
 test("naming wasm does not load koffi", async () => {

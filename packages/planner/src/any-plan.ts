@@ -13,6 +13,6 @@ export type Plan = ChipPlan | ChipWinogradPlan | HostPlan;
 export function parsePlan(saved: unknown): Plan {
   const schemas = { chip: chipPlanSchema, "chip-winograd": chipWinogradPlanSchema, host: hostPlanSchema };
   const head = v.object({ formatVersion: v.literal(1), kind: v.picklist(Object.keys(schemas) as Plan["kind"][]) });
-  const { kind } = parseOrThrow(head, saved, "plan");
-  return frozen(parseOrThrow(schemas[kind](), saved, "plan"));
+  const { kind } = parseOrThrow(() => head, saved, "plan");
+  return frozen(parseOrThrow<v.GenericSchema<Plan>>(schemas[kind], saved, "plan"));
 }

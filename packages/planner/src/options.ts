@@ -161,7 +161,7 @@ function optionsSchema() {
  * @internal
  */
 export function resolveOptions(options: ConvOptions = {}): FullConvOptions {
-  const given = parseOrThrow(optionsSchema(), options, "options");
+  const given = parseOrThrow(optionsSchema, options, "options");
   const phaseOfPass = {
     forward: "none",
     inputGradient: "training-backward",

@@ -162,7 +162,7 @@ export function resolveParams(params: ConvParams): FullConvParams {
     const role = misplaced === "method" || misplaced === "serialSplit" ? "a constraint" : "an option";
     throw new TypeError(`${label}: ${misplaced} is ${role}, so it goes in the options and not in the parameters`);
   }
-  const given = parseOrThrow(paramsSchema(), params, `${label}: params`);
+  const given = parseOrThrow(paramsSchema, params, `${label}: params`);
   const rank = given.inputShape.length;
   if (rank > MAX_DIMENSIONS) {
     throw new RangeError(`${label}: inputShape has ${rank} dimensions, and the limit is ${MAX_DIMENSIONS}`);

@@ -23,12 +23,17 @@ function describe(issue: v.BaseIssue<unknown>, root: string): string {
   return `${subject} is ${found}, but must be ${wanted}`;
 }
 
+/** Schemas are made when first needed, so that a bundler can drop the others, and kept, since making one is slow. */
+const schemas = /* @__PURE__ */ new WeakMap<() => v.GenericSchema, v.GenericSchema>();
+
 /** Parses `value`, or throws a one-line TypeError about the first fault, whose path starts with `root`. */
 export function parseOrThrow<Schema extends v.GenericSchema>(
-  schema: Schema,
+  makeSchema: () => Schema,
   value: unknown,
   root: string,
 ): v.InferOutput<Schema> {
+  const schema = (schemas.get(makeSchema) ?? makeSchema()) as Schema;
+  schemas.set(makeSchema, schema);
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
   throw new TypeError(describe(result.issues[0], root));

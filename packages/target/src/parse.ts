@@ -15,6 +15,7 @@ const portableHost: HostTarget = {
   vectorLanes: 4,
   vectorRegisters: 14,
   fusedMultiplyAdd: false,
+  cyclesPerVector: 1,
 };
 
 /** The built-in target of that name. */

@@ -87,6 +87,7 @@ const hostSchema = v.strictObject({
   vectorLanes: oneOf([4, 8, 16], "Floats in a vector."),
   vectorRegisters: wholeNumber(8, 64, "Vector registers that a kernel may keep live."),
   fusedMultiplyAdd: v.pipe(v.boolean("true or false"), v.description("Whether a multiply-add is one instruction.")),
+  cyclesPerVector: v.optional(wholeNumber(1, 4, "2 where the processor takes a vector in two halves.")),
 });
 
 const fileEntries = {

@@ -53,6 +53,8 @@ export interface HostTarget {
   /** Vector registers that a kernel may keep live. */
   readonly vectorRegisters: number;
   readonly fusedMultiplyAdd: boolean;
+  /** 2 where the processor takes a vector in two halves, as Zen 4 does with AVX-512. The default is 1. */
+  readonly cyclesPerVector?: number;
 }
 
 /** A machine that convolutions are planned for. */

@@ -1,4 +1,5 @@
-import { type Codelet, defineCodelet } from "@tileconv/graph";
+import { type Codelet, defineCodelet, type FieldLayout } from "@tileconv/graph";
+import type { KernelBuilder, Vector } from "@tileconv/jit";
 import { indices } from "@tileconv/target";
 import type { Matrix, WinogradMatrices } from "../winograd/matrices.js";
 import { type StridedFilter, stridedMatrices } from "../winograd/strided.js";
@@ -34,6 +35,66 @@ function patchAxes(cursor: Cursor, store: StoreParams, count: number): { patches
   return { patches: merged.slice(0, -1), channel: merged[merged.length - 1] };
 }
 
+/** Emits a transform, in two passes through the scratch, or in one if either axis has a single point. */
+function emitTransform(
+  k: KernelBuilder,
+  params: PatchTransformParams,
+  fields: Readonly<Record<string, FieldLayout>>,
+): void {
+  const { store } = params;
+  const cursor = new Cursor(k, fields);
+  const { at } = cursor;
+  const [down, across] = matrices(params).map((matrix, axis) => matrix.slice(0, fields.output.shape.at(axis - 3)));
+  const { patches, channel } = patchAxes(cursor, store, fields.output.shape.length - 3);
+  const inputRow = cursor.axis({ input: -3 });
+  const inputColumn = cursor.axis({ input: -2, scratch: 1 });
+  const outputRow = cursor.axis({ ...storePositions(store, -3), scratch: 0 });
+  const outputColumn = cursor.axis(storePositions(store, -2));
+  const storeVector = vectorStore(cursor, store, fields);
+  const inverse = params.matrix === "inverse";
+
+  const loadAll = (field: string, matrix: Matrix, along: Axis, lanes: number): Vector[] =>
+    matrix[0].map((_, i) => k.load(at[field], i * strideOf(along, field), lanes));
+  const firstPass = (lanes: number): void =>
+    emitLinearMap(k, down, loadAll("input", down, inputRow, lanes), (i, v) =>
+      k.store(at.scratch, i * strideOf(outputRow, "scratch"), v, lanes),
+    );
+  const lastPass = (field: string, matrix: Matrix, from: Axis, to: Axis) => (lanes: number) =>
+    emitLinearMap(k, matrix, loadAll(field, matrix, from, lanes), (i, v) => storeVector(v, [[to, i]], lanes));
+
+  // A picture's rows are too many streams for the hardware to follow, so each line asks for the next patch's.
+  const fetchAhead = (points: Axis): void => {
+    const next = patches.at(-1);
+    if (!next) return;
+    for (const name of Object.keys(points.strides).filter((field) => strideOf(next, field) !== 0)) {
+      for (const i of indices(points.count)) k.prefetch(at[name], i * strideOf(points, name) + strideOf(next, name));
+    }
+  };
+  const sweep = (along: Axis, pass: (lanes: number) => void, picture?: Axis): void =>
+    cursor.blocks(along, Math.min(2 * k.lanes, LINE_ELEMS), (elems) => {
+      if (picture) fetchAhead(picture);
+      const vectors = vectorLanes(elems, k.lanes).map((size) => ({ size, times: 1 }));
+      cursor.walk(along, vectors, pass);
+    });
+
+  const [flat, thin] = params.filters.map(({ outputs, taps }) => outputs * taps === 1);
+  if (flat || thin) {
+    const [matrix, from, to] = flat ? [across, inputColumn, outputColumn] : [down, inputRow, outputRow];
+    cursor.nest(patches, () => sweep(channel, lastPass("input", matrix, from, to), inverse ? to : from));
+    return;
+  }
+  const [reading, writing] = [{ input: -1 }, storePositions(store, -1)].map((positions) =>
+    cursor.axis({ ...positions, scratch: 2 }),
+  );
+  const secondPass = lastPass("scratch", across, inputColumn, outputColumn);
+  cursor.nest(patches, () =>
+    cursor.blocks(channel, fields.scratch.shape[2], (count) => {
+      cursor.nest([inputColumn], () => sweep({ ...reading, count }, firstPass, inverse ? undefined : inputRow));
+      cursor.nest([outputRow], () => sweep({ ...writing, count }, secondPass, inverse ? outputColumn : undefined));
+    }),
+  );
+}
+
 /**
  * Any of Winograd's three transforms, for many patches and channels:
  *
@@ -63,63 +124,6 @@ export const patchTransformCodelet: Codelet<PatchTransformParams> = /* @__PURE__
       }
       return storeFault(params.store, fields);
     },
-    kernel(k, { params, fields }) {
-      const { store } = params;
-      const cursor = new Cursor(k, fields);
-      const { at } = cursor;
-      const [down, across] = matrices(params).map((matrix, axis) => matrix.slice(0, fields.output.shape.at(axis - 3)));
-      const { patches, channel } = patchAxes(cursor, store, fields.output.shape.length - 3);
-      const inputRow = cursor.axis({ input: -3 });
-      const inputColumn = cursor.axis({ input: -2, scratch: 1 });
-      const outputRow = cursor.axis({ ...storePositions(store, -3), scratch: 0 });
-      const outputColumn = cursor.axis(storePositions(store, -2));
-      const storeVector = vectorStore(cursor, store, fields);
-
-      const firstPass = (lanes: number): void => {
-        const values = down[0].map((_, y) => k.load(at.input, y * strideOf(inputRow, "input"), lanes));
-        emitLinearMap(k, down, values, (i, v) => k.store(at.scratch, i * strideOf(outputRow, "scratch"), v, lanes));
-      };
-      const secondPass = (lanes: number): void => {
-        const values = across[0].map((_, x) => k.load(at.scratch, x * strideOf(inputColumn, "scratch"), lanes));
-        emitLinearMap(k, across, values, (j, v) => storeVector(v, [[outputColumn, j]], lanes));
-      };
-
-      const onlyPass = (matrix: Matrix, from: Axis, to: Axis) => (lanes: number) => {
-        const values = matrix[0].map((_, i) => k.load(at.input, i * strideOf(from, "input"), lanes));
-        emitLinearMap(k, matrix, values, (i, v) => storeVector(v, [[to, i]], lanes));
-      };
-
-      // A picture's rows are too many streams for the hardware to follow, so each line asks for the next patch's.
-      const fetchAhead = (points: Axis): void => {
-        const next = patches.at(-1);
-        if (!next) return;
-        for (const name of Object.keys(points.strides).filter((field) => strideOf(next, field) !== 0)) {
-          for (const i of indices(points.count))
-            k.prefetch(at[name], i * strideOf(points, name) + strideOf(next, name));
-        }
-      };
-      const sweep = ({ strides }: Axis, count: number, pass: (lanes: number) => void, picture?: Axis): void => {
-        const along = { count, strides: { ...strides, scratch: 1 } };
-        cursor.blocks(along, Math.min(2 * k.lanes, LINE_ELEMS), (elems) => {
-          if (picture) fetchAhead(picture);
-          const vectors = vectorLanes(elems, k.lanes).map((size) => ({ size, times: 1 }));
-          cursor.walk(along, vectors, pass);
-        });
-      };
-      const [reading, writing] = [cursor.axis({ input: -1 }), cursor.axis(storePositions(store, -1))];
-      const [source, result] = params.matrix === "inverse" ? [undefined, outputColumn] : [inputRow, undefined];
-      const [flat, thin] = params.filters.map(({ outputs, taps }) => outputs * taps === 1);
-      if (flat || thin) {
-        const pass = flat ? onlyPass(across, inputColumn, outputColumn) : onlyPass(down, inputRow, outputRow);
-        cursor.nest(patches, () => cursor.blocks(channel, k.lanes, pass));
-        return;
-      }
-      cursor.nest(patches, () =>
-        cursor.blocks(channel, fields.scratch.shape[2], (channels) => {
-          cursor.nest([inputColumn], () => sweep(reading, channels, firstPass, source));
-          cursor.nest([outputRow], () => sweep(writing, channels, secondPass, result));
-        }),
-      );
-    },
+    kernel: (k, { params, fields }) => emitTransform(k, params, fields),
   },
 );

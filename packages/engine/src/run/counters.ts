@@ -46,6 +46,7 @@ export function openOffer(words: Int32Array, block: number, at: number, trips: n
   words[block + Control.taken] = 0;
   Atomics.store(words, block + Control.returned, 0);
   Atomics.store(words, block + Control.unclaimed, trips);
+  wake(words, block, Control.steps);
 }
 
 /** If this succeeds the offer stays open until the trip has ended, so its other words can then be trusted. */

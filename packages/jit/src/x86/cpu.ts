@@ -7,6 +7,8 @@ export interface Cpu {
   /** For each native back end, the features that it needs and does not have. */
   readonly missing: { readonly avx2: string[]; readonly avx512: string[] };
   readonly threadsPerCore: number;
+  /** Whether 512-bit vectors go through 256-bit units. */
+  readonly halvesWideVectors: boolean;
   /** Data caches, by level. */
   readonly cacheBytes: ReadonlyMap<number, number>;
 }
@@ -21,7 +23,12 @@ export function probeCpu(): Cpu {
     const [highestExtendedLeaf] = cpuid(0x8000_0000, 0);
     const ask: Query = (leaf, subleaf) =>
       leaf <= (leaf < 0x8000_0000 ? highestLeaf : highestExtendedLeaf) ? cpuid(leaf, subleaf) : [0, 0, 0, 0];
-    return { missing: findMissing(ask), threadsPerCore: countThreadsPerCore(ask), cacheBytes: measureCaches(ask) };
+    return {
+      missing: findMissing(ask),
+      threadsPerCore: countThreadsPerCore(ask),
+      halvesWideVectors: isZen3Or4(ask),
+      cacheBytes: measureCaches(ask),
+    };
   });
 }
 
@@ -46,6 +53,11 @@ function findMissing(cpuid: Query): Cpu["missing"] {
     "system support for AVX-512": (savedState & 0xe0) === 0xe0,
   });
   return { avx2, avx512: [...avx2, ...avx512] };
+}
+
+/** Only AMD has a family 0x19, which is written as 0xF plus 0xA. */
+function isZen3Or4(cpuid: Query): boolean {
+  return (cpuid(1, 0)[0] & 0x0ff0_0f00) === 0x00a0_0f00;
 }
 
 function countThreadsPerCore(cpuid: Query): number {

@@ -9,8 +9,9 @@ const SHARED_CACHE_BYTES_PER_CYCLE = 14;
 const MEMORY_BYTES_PER_CYCLE = 5;
 /** The share of the shorter of arithmetic and traffic that the longer does not hide. */
 const EXPOSED = 0.3;
-/** The same for weights, which the kernels prefetch. */
+/** The same for weights, which the kernels prefetch. WebAssembly, the only back end this narrow, cannot. */
 const EXPOSED_WEIGHTS = 0.15;
+const WASM_LANES = 4;
 /** The share of the last-level cache that one core can count on. */
 const USABLE_SHARED_CACHE = 0.125;
 /** The share of the L2 cache that a working set can count on. */
@@ -171,10 +172,14 @@ function memoryCycles(
       ? 3 * bytes.scratch * missed(bytes.scratch + Math.min(bytes.weights, bytes.scratch) / 2)
       : (panels - 1) * bytes.input * missed(bytes.input / step.groups + panelBytes) +
         (ceilDiv(product(step.positions), block.rows) - 1) * bytes.weights * missed(1.5 * panelBytes);
+  const pictureBytes = (bytes.input + bytes.output) * step.sweeps * threadsOf(partition);
   const data =
-    (bytes.input + bytes.output) / SHARED_CACHE_BYTES_PER_CYCLE + rereads * cyclesPerByte(bytes.scratch || bytes.input);
+    (bytes.input + bytes.output) * cyclesPerByte(pictureBytes / 2) +
+    rereads * cyclesPerByte(bytes.scratch || bytes.input);
+  // Transforms are loads and stores themselves, so they hide nothing.
   const waiting = (weights: number): number =>
-    exposed(products, weights, EXPOSED_WEIGHTS) + exposed(transforms || products, data, EXPOSED);
+    exposed(products, weights, target.vectorLanes > WASM_LANES ? EXPOSED_WEIGHTS : 1) +
+    (transforms > 0 ? data : exposed(products, data, EXPOSED));
   // In a network each layer's weights come from memory once a run, and from a cache after that.
   const stayed = 1 - missed(bytes.weights + bytes.input + bytes.output + bytes.scratch);
   const again =
@@ -201,7 +206,11 @@ export function leastCycles({ target }: HostProblem, work: Workload, { method, v
   const terms = work.inChannels * work.patch.points * work.patch.segments * work.patch.grids;
   const vectors = (work.groups * product(step.positions) * work.outChannels) / target.vectorLanes;
   const transforms = method === "winograd" ? transformCycles(work, step, target.vectorLanes) : 0;
-  return work.phases * ((vectors * terms * stepCycles({ sums: FULL_BLOCK, loads: 0 })) / FULL_BLOCK + transforms);
+  return (
+    (target.cyclesPerVector ?? 1) *
+    work.phases *
+    ((vectors * terms * stepCycles({ sums: FULL_BLOCK, loads: 0 })) / FULL_BLOCK + transforms)
+  );
 }
 
 /** The estimate of a schedule, item by item. */
@@ -211,8 +220,9 @@ export function costHostSchedule(problem: HostProblem, work: Workload, schedule:
   const step = stepOf(work, schedule);
   const winograd = method === "winograd";
   const bytes = bytesOf(work, step, winograd);
-  const products = productCycles(work, schedule, step, lanes);
-  const transforms = winograd ? transformCycles(work, step, lanes) : 0;
+  const pace = problem.target.cyclesPerVector ?? 1;
+  const products = pace * productCycles(work, schedule, step, lanes);
+  const transforms = winograd ? pace * transformCycles(work, step, lanes) : 0;
   const threads = threadsOf(partition);
   const sets = work.phases * step.sets;
   const steps = sets * step.sweeps;

@@ -48,7 +48,7 @@ function planOf(problem: HostProblem, work: Workload, schedule: HostSchedule): H
 
 function pinned(problem: HostProblem, given: unknown): HostPlan {
   const label = layerLabel(problem.params);
-  const plan = parseOrThrow(hostPlanSchema(), given, `${label}: plan`);
+  const plan = parseOrThrow(hostPlanSchema, given, `${label}: plan`);
   const fault = scheduleFault(problem, plan) ?? sizeFault(problem, plan);
   if (fault) throw new RangeError(`${label}: the plan does not suit it: ${fault}`);
   return planOf(problem, workloadOf(problem.params, plan), plan);

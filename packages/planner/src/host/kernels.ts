@@ -1,5 +1,6 @@
 import type { HostTarget } from "@tileconv/target";
-import { ceilDiv, indices } from "../integers.js";
+import { ceilDiv, gcd, indices } from "../integers.js";
+import type { FullConvParams } from "../params.js";
 import { patchChoices } from "./patch-choices.js";
 import { type HostDimension, hostDimensions } from "./phases.js";
 import type { HostSchedule } from "./plan.js";
@@ -10,13 +11,30 @@ export type KernelChoice = Pick<HostSchedule, "method" | "vectorsAlong" | "block
 
 const mostTaps = ({ phases }: HostDimension): number => phases.reduce((n, { taps }) => Math.max(n, taps.count), 1);
 
+/** Addresses this many floats apart share a set of the L1 cache, which has room for this many beside the weights. */
+const WAY_ELEMS = 1024;
+const FREE_WAYS = 7;
+
+/** A block whose rows evict each other runs at a third of the speed. */
+function mostRows({ groups, inChannels }: FullConvParams, dimensions: readonly HostDimension[]): number {
+  const stride = dimensions[dimensions.length - 1].phases.reduce(
+    (most, { inputStride }) => Math.max(most, inputStride),
+    1,
+  );
+  return gcd(WAY_ELEMS, stride * groups * inChannels) === WAY_ELEMS ? FREE_WAYS : 2 * FREE_WAYS;
+}
+
 /** The register blocks with the most rows for their width. The held side, and one operand in flight, need registers. */
-function productBlocks(target: HostTarget, channels: number): HostSchedule["block"][] {
+function productBlocks(target: HostTarget, channels: number, mostRows: number): HostSchedule["block"][] {
   const { vectorLanes: lanes, vectorRegisters, fusedMultiplyAdd } = target;
   const free = vectorRegisters - (fusedMultiplyAdd ? 1 : 2);
-  const widths = [1, 2, 3, 4, 6, 8].filter((vectors, i) => i === 0 || vectors <= ceilDiv(channels, lanes));
+  const needed = ceilDiv(channels, lanes);
+  // Without fused multiply-adds, V8's code for three vectors is a tenth slower than for two.
+  const widths = [1, 2, 3, 4, 6, 8].filter(
+    (vectors) => vectors <= needed && (vectors !== 3 || fusedMultiplyAdd || needed === 3),
+  );
   return widths.flatMap((vectors) => {
-    const rows = indices(15).findLast((rows) => rows * vectors + Math.min(rows, vectors) <= free);
+    const rows = indices(mostRows + 1).findLast((rows) => rows * vectors + Math.min(rows, vectors) <= free);
     return rows ? [{ rows, channels: vectors * lanes }] : [];
   });
 }
@@ -36,7 +54,7 @@ export function kernelChoices({ params, target }: HostProblem, method: string | 
   const dimensions = hostDimensions(params);
   const patch = dimensions.map(() => 1);
   const channels = Math.max(1, params.outChannels);
-  const blocks = productBlocks(target, channels);
+  const blocks = productBlocks(target, channels, mostRows(params, dimensions));
   const choices: KernelChoice[] = blocks.map((block) => ({
     method: "direct",
     vectorsAlong: "outChannels",

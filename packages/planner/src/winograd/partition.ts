@@ -89,7 +89,7 @@ function argsFault(args: WinogradPartitionArgs, outShape: readonly number[]): st
 
 /** The cheapest way to spread Winograd F(2×2, 3×3) over tiles, by the published costs and with no limit on memory. */
 export function winogradPartition(args: WinogradPartitionArgs): WinogradPartition {
-  const given = parseOrThrow(argsSchema(), args, "winogradPartition");
+  const given = parseOrThrow(argsSchema, args, "winogradPartition");
   const outShape = [given.inHeight + 2 * given.padY - 2, given.inWidth + 2 * given.padX - 2];
   const fault = argsFault(given, outShape);
   if (fault) throw new RangeError(`winogradPartition: ${fault}`);

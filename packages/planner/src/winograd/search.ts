@@ -118,7 +118,7 @@ export function searchChipWinograd(
   const { inChansPerGroup, partialChansPerGroup: outChansPerGroup, inChanSplit, outChanSplit } = options.constraints;
   const splits = { inGroupTiles: inChanSplit?.parallel, outGroupTiles: outChanSplit?.parallel };
   const given = { inChansPerGroup, outChansPerGroup, ...splits, ...choices };
-  const pinned = parseOrThrow(v.partial(v.object(choiceEntries())), given, `${label}: plan`);
+  const pinned = parseOrThrow(() => v.partial(v.object(choiceEntries())), given, `${label}: plan`);
   const boundBytes = options.availableMemoryProportion * chip.tileMemoryBytes;
   const all = problems(params, options, chip, pinned);
   const sound = all.filter((problem) => !blocksFault(problem));

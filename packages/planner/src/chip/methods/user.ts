@@ -15,7 +15,7 @@ export function userMethod(method: UserMethod): Method {
   if (!(peak > 0)) throw new RangeError(`${label}: peakMacsPerCycle is ${peak}, but must be above 0`);
   return ({ params, target, inputType, partialsType }) => {
     const context = { params, target, inputType, partialsType };
-    const groupings = parseOrThrow(schema, method.groupings(context), `${label}: groupings()`);
+    const groupings = parseOrThrow(() => schema, method.groupings(context), `${label}: groupings()`);
     if (groupings.length === 0) return "it offers no grouping for this convolution";
     return groupings.map((grouping) => {
       const own = { ...context, grouping };
