@@ -19,6 +19,7 @@ export interface Timing {
   readonly label: string;
   readonly ms: number;
   readonly loadMs: number;
+  readonly threadsUsed?: number;
   /** From the answer of the first contestant with the same workload. */
   readonly error: number;
 }
@@ -69,7 +70,13 @@ export async function runContest(
     const roundMs = entries.reduce((sum, { firstRunMs }) => sum + firstRunMs, 0);
     const turns = entrants.map((entrant) => entrant.turn);
     const best = await bestOfRounds(turns, Math.min(rounds, Math.max(2, Math.floor(BUDGET_MS / roundMs))));
-    return entries.map(({ label, loadMs, error }, index) => ({ label, ms: best[index], loadMs, error }));
+    return entries.map(({ label, loadMs, threadsUsed, error }, index) => ({
+      label,
+      ms: best[index],
+      loadMs,
+      threadsUsed,
+      error,
+    }));
   } finally {
     await Promise.all(entrants.map((entrant) => entrant.stop()));
   }

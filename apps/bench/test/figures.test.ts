@@ -34,6 +34,13 @@ test("a row is the geometric mean of its ratios, and its worst workload is named
   expect(text).toContain("2 of 4 goals met\nNo data for vgg19");
 });
 
+test("a model that stays on one thread is not held to a gain from two", () => {
+  const [a, b] = comparisons;
+  const alone = { ...a, ours: { ...a.ours, threadsUsed: 1 } };
+  expect(rowFigures(row, "native", [alone, b]).at(-1)).toMatchObject({ value: 2, note: "b" });
+  expect(rowFigures(row, "native", [alone]).at(-1)).toMatchObject({ value: 1.5, note: "it stays on one thread" });
+});
+
 test("a row with a workload missing says so", () => {
   expect(rowFigures(row, "native", comparisons.slice(1))[0].note).toBe("only 1 of 2");
 });

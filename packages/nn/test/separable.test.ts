@@ -1,7 +1,7 @@
 import { availableBackends } from "@tileconv/jit";
 import { compileNetwork, Network } from "@tileconv/nn";
 import { expect, test, vi } from "vitest";
-import { expectMatchesInterpreter, randomArray } from "./support/check.js";
+import { expectMatchesInterpreter, randomArray, randomInputs } from "./support/check.js";
 
 // These networks are too small to be given several threads otherwise.
 vi.mock("../src/useful-threads.js", () => ({ withUsefulThreads: (settings) => settings }));
@@ -49,9 +49,10 @@ test.each([
 );
 
 test("the tensor between the two layers is never stored whole", async () => {
-  const [multiplier, side] = [8, 200];
-  using model = await compileNetwork(separable([1, side, side], { multiplier }), { threads: 1 });
-  const input = 4 * CHANNELS * side * side;
-  // The depthwise method repeats its input once for each output of a channel, so one tensor of that size remains.
-  expect(model.activationBytes).toBeLessThan(2 * multiplier * input);
+  const net = separable([1, 200, 200], {});
+  using model = await compileNetwork(net, { threads: 1 });
+  const { profile } = await model.measure(randomInputs(net), { runs: 1 });
+  const ofFirst = profile.detail.variables.filter(({ name }) => name.startsWith("conv1"));
+  expect(ofFirst.map(({ name }) => name)).toContain("conv1/step");
+  expect(Math.max(...ofFirst.map(({ bytes }) => bytes[0]))).toBeLessThan(CHANNELS * 200 * 200);
 });

@@ -15,6 +15,8 @@ export interface LoadedModel {
   /** What is timed: from a `Float32Array` of the caller's to new ones. */
   run(): Promise<unknown>;
   answer(): Promise<Answer>;
+  /** The threads that a run really uses, if the engine tells. */
+  threadsUsed?(): Promise<number>;
 }
 
 /** An engine whose own code is already in memory, so that only a model's loading is timed. */

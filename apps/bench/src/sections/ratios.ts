@@ -39,17 +39,22 @@ async function compare(session: Session, row: Row, job: { workload: Workload; pa
   console.log(comparisonLine(comparison));
 }
 
+/** A model that stays on one thread runs the same program either way, so its two times differ only by noise. */
+function threadGain(row: Row, comparisons: readonly Comparison[], gains: readonly number[]): Figure {
+  const name = `${row.name}: least gain over one thread`;
+  const threaded = gains.filter((_, i) => comparisons[i].ours.threadsUsed !== 1);
+  if (threaded.length === 0) return { name, value: Math.min(...gains), unit: "×", note: "it stays on one thread" };
+  const value = Math.min(...threaded);
+  const goal = row.threadGain === undefined ? undefined : { atLeast: row.threadGain };
+  return { name, value, unit: "×", goal, note: comparisons[gains.indexOf(value)].workload };
+}
+
 function extraFigures(row: Row, column: Column, comparisons: readonly Comparison[]): Figure[] {
   return comparisons[0].others.map(({ label }, index): Figure => {
     const over = (ratio: (comparison: Comparison, ms: number) => number): number[] =>
       comparisons.map((comparison) => ratio(comparison, comparison.others[index].ms));
     const gains = over(({ ours }, ms) => ms / ours.ms);
-    if (label === ONE_THREAD) {
-      const value = Math.min(...gains);
-      const goal = row.threadGain === undefined ? undefined : { atLeast: row.threadGain };
-      const note = comparisons[gains.indexOf(value)].workload;
-      return { name: `${row.name}: least gain over one thread`, value, unit: "×", goal, note };
-    }
+    if (label === ONE_THREAD) return threadGain(row, comparisons, gains);
     if (label === "tfjs")
       return { name: `${row.name}: ${column} against tfjs`, value: geometricMean(gains), unit: "×" };
     return { name: `${row.name}: ${label}`, value: geometricMean(over(({ peer }, ms) => peer.ms / ms)), unit: "×" };

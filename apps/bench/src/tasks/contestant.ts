@@ -18,13 +18,13 @@ export async function load(job: {
   engine: EngineSpec;
   workload: Workload;
   path: string;
-}): Promise<{ loadMs: number; firstRunMs: number; answer: Answer }> {
+}): Promise<{ loadMs: number; firstRunMs: number; threadsUsed?: number; answer: Answer }> {
   const loader = await loaderOf(job.engine);
   const [bytes, input] = [readFileSync(job.path), inputOf(job.workload)];
   const loading = await timed(() => loader(bytes, job.workload, input));
   model = loading.result;
   const first = await timed(model.answer);
-  return { loadMs: loading.ms, firstRunMs: first.ms, answer: first.result };
+  return { loadMs: loading.ms, firstRunMs: first.ms, threadsUsed: await model.threadsUsed?.(), answer: first.result };
 }
 
 export function turn(): Promise<number> {

@@ -8,6 +8,11 @@ import type { HostProblem, Workload } from "./workload.js";
 const INNER_SPLIT_PENALTY = 1.03;
 /** A panel of weights is reused by every block of rows, so it should take no more than this share of the L2 cache. */
 const PANEL_CACHE_SHARE = 0.4;
+/**
+ * Beyond this many positions, reading the weights again costs little. A step then stays within the L2 cache even where
+ * nothing is read twice, so that the layer before can feed it there, and threads have steps to take over.
+ */
+const LEAST_LARGE_STEP = 256;
 /** Longer sums are made in parts, which keeps their rounding error low. */
 const MAX_TERMS = 16_384;
 /** About ten milliseconds: a call cannot be interrupted, and the calling thread has an event loop to serve. */
@@ -84,8 +89,9 @@ export function serialSplits(
   const groups = ceilDiv(work.groups, partition.groups);
   const macsPerPosition = stepTerms * groups * ceilDiv(work.outChannels, partition.outChannels * target.vectorLanes);
 
+  const cached = target.tileMemoryBytes / 4 / (groups * (work.inChannels + work.outChannels));
   const found = new Map<string, HostSchedule["serial"]>();
-  const [least, most, factor] = method === "winograd" ? [8, 400, 1.5] : [32, 40_000, 2];
+  const [least, most, factor] = method === "winograd" ? [8, 400, 1.5] : [32, Math.max(LEAST_LARGE_STEP, cached), 2];
   const { grids } = work.patch;
   for (let size = least; size <= most && size < factor * Math.max(least, grids * product(counts)); size *= factor) {
     const steps = stepsFor(counts, size / grids);
