@@ -5,6 +5,7 @@ import { type Axis, Cursor, evenBlocks, LINE_ELEMS, mergeAxes, SINGLE, strideOf,
 import { type ProductParams, productFields } from "./products.js";
 import { storeFault, storePositions, vectorStore } from "./store.js";
 
+/** @internal */
 export type DepthwiseParams = Omit<ProductParams, "groupAxes">;
 
 /** The weights of a kernel row that are in registers at once. */

@@ -5,6 +5,7 @@ import { type Axis, Cursor, evenBlocks, LINE_ELEMS, SINGLE, strideOf, vectorLane
 import { type ProductParams, productAxes, productFault, productFields } from "./products.js";
 import { storePositions, vectorStore } from "./store.js";
 
+/** @internal */
 export interface DirectParams extends ProductParams {
   /** The output channels in a panel of weights. A block takes a whole panel, so this is `vectors` vectors. */
   readonly panelChannels: number;

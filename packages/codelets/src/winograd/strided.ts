@@ -1,7 +1,10 @@
 import { indices } from "@tileconv/target";
 import { type WinogradMatrices, winogradMatrices } from "./matrices.js";
 
-/** A correlation of `taps` weights whose `outputs` lie `stride` inputs apart. It needs `taps ≥ stride`. */
+/**
+ * A correlation of `taps` weights whose `outputs` lie `stride` inputs apart. It needs `taps ≥ stride`.
+ * @internal
+ */
 export interface StridedFilter {
   readonly outputs: number;
   readonly taps: number;

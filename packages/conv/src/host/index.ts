@@ -27,7 +27,10 @@ import {
 import { sourceOf } from "./separable.js";
 import { addSums } from "./sums.js";
 
-/** What every pass takes on the host. Tensors are in PyTorch's order; channels-last storage is used where it lies. */
+/**
+ * What every pass takes on the host. Tensors are in PyTorch's order; channels-last storage is used where it lies.
+ * @internal
+ */
 export interface HostPassArgs {
   /** The forward parameters. */
   readonly params: ConvParams;
@@ -36,7 +39,10 @@ export interface HostPassArgs {
   readonly name?: string;
 }
 
-/** Where the sums of a pass go, and what happens to them on the way. */
+/**
+ * Where the sums of a pass go, and what happens to them on the way.
+ * @internal
+ */
 export interface HostStoreArgs {
   /** A view to write into, instead of a new variable. */
   readonly output?: Tensor;
@@ -44,11 +50,13 @@ export interface HostStoreArgs {
   readonly epilogue?: { readonly expression: Expression; readonly operands: readonly Tensor[] };
 }
 
+/** @internal */
 export interface HostResult {
   readonly output: Tensor;
   readonly program: Program;
 }
 
+/** @internal */
 export type Operands = { input: Tensor; weights: Tensor; borderedInput?: Tensor };
 
 function expectShape(name: string, role: string, tensor: Tensor, shape: readonly number[]): void {

@@ -6,6 +6,7 @@ import type { Builder } from "./operands.js";
 import { packWeights, usedTaps } from "./weights.js";
 import { outputWindows } from "./windows.js";
 
+/** @internal */
 interface Planned {
   readonly params: FullConvParams;
   readonly plan: Plan;

@@ -14,7 +14,10 @@ import { type HostPlan, type HostSchedule, hostPlanSchema, threadsOf } from "./p
 import { partitions, serialSplits } from "./splits.js";
 import { type HostProblem, type Workload, workloadOf } from "./workload.js";
 
-/** What the graph knows and the options do not say. */
+/**
+ * What the graph knows and the options do not say.
+ * @internal
+ */
 export interface HostContext {
   /** Whether the weights are packed once and for all. The default is that they are, except in a weight gradient. */
   readonly constantWeights?: boolean;

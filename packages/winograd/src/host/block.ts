@@ -3,7 +3,10 @@ import { execute, type Graph, type Program, product, repeat, sequence, type Tens
 import type { PatchAxis } from "@tileconv/planner";
 import { AS_IS, pointsOf, spacedRows, transform, transformScratch } from "./transform.js";
 
-/** What one thread computes in one go. */
+/**
+ * What one thread computes in one go.
+ * @internal
+ */
 export interface HostWinogradBlock {
   readonly name: string;
   readonly tile: number;
