@@ -55,6 +55,16 @@ export function testHostKernels({ backend, threads }) {
     for (const side of [size, 2 * size + 1]) await pinned(layer({ inputShape: [side, side + size - 1] }), plan);
   });
 
+  test.each([
+    [2, 1031],
+    [4, 1100],
+  ])("Winograd with %i blocks of patches, which sum %i channels in parts", async (blocks, inChannels) => {
+    const base = planFor(layer({ outChannels: 64 }), "winograd");
+    const plan = { ...base, patch: [2, 2], block: { rows: 3, channels: base.block.channels } };
+    const inputShape = [2 * threads, 2 * (3 * blocks - 1)];
+    await pinned(layer({ inChannels, outChannels: base.block.channels + 3, inputShape }), plan);
+  });
+
   const strided = (stride) => ({ output: { stride } });
   test.each([
     ["strided matrices", [4, 3], { inputShape: [19, 14], ...strided([2, 2]) }],

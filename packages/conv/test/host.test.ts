@@ -90,6 +90,7 @@ test("the planner suits the block and the patch to the processor", () => {
     vectorLanes: 16,
     vectorRegisters: 32,
     fusedMultiplyAdd: true,
+    memoryBytesPerCycle: 5,
   };
   const rowsFor = (inChannels) =>
     planConv({ inChannels, outChannels: 32, inputShape: [14, 14], kernelShape: [1, 1] }, { target: wide }).block.rows;
@@ -99,6 +100,11 @@ test("the planner suits the block and the patch to the processor", () => {
     (cyclesPerVector) => planConv(deep, { target: { ...wide, cyclesPerVector } }).patch,
   );
   expect(halved[0] * halved[1]).toBeGreaterThan(whole[0] * whole[1]);
+  const streamed = planConv(deep, { target: { ...wide, memoryBytesPerCycle: 8 } }).patch;
+  expect(streamed[0] * streamed[1]).toBeGreaterThan(whole[0] * whole[1]);
+  // The widest block would fit 200 channels best, but would wait for weights that have left the L1 cache.
+  const odd = { inChannels: 200, outChannels: 200, inputShape: [19, 19], kernelShape: [1, 1] };
+  expect(planConv(odd, { target: wide }).block.channels).toBeLessThan(96);
 });
 
 test("pruning never loses the cheapest plan", () => {

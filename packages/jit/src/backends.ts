@@ -38,6 +38,8 @@ export interface HostDescription {
   readonly fusedMultiplyAdd: boolean;
   /** Given only if the processor takes a vector in two halves. */
   readonly cyclesPerVector?: number;
+  /** Given only if a core is known to stream from memory faster than most. */
+  readonly memoryBytesPerCycle?: number;
   /** The L2 cache. */
   readonly tileMemoryBytes?: number;
   /** The L1 data cache. */
@@ -62,6 +64,7 @@ export function detectHost(backend: BackendName | "auto" = "auto"): HostDescript
     vectorRegisters: registers,
     fusedMultiplyAdd,
     ...(name === "avx512" && known?.halvesWideVectors ? { cyclesPerVector: 2 } : {}),
+    ...(known?.memoryBytesPerCycle ? { memoryBytesPerCycle: known.memoryBytesPerCycle } : {}),
     ...Object.fromEntries(caches),
   };
 }

@@ -138,13 +138,14 @@ describe.skipIf(!hasObjdump)("on an emulated processor", () => {
   });
 
   test.each([
-    ["Zen 4", 0x00a1_0f11, 2],
-    ["Zen 5", 0x00b0_0f21, undefined],
-    ["Sapphire Rapids", 0x0008_06f8, undefined],
-  ])("%s takes its 512-bit vectors in halves or whole", async (_, signature, cycles) => {
+    ["Zen 4", 0x00a1_0f11, 2, undefined],
+    ["Zen 5", 0x00b0_0f21, undefined, 8],
+    ["Sapphire Rapids", 0x0008_06f8, undefined, undefined],
+  ])("%s has its own pace for 512-bit vectors and for memory", async (_, signature, cycles, memory) => {
     emulate((emulated) => emulated.platform.cpuid["1.0"].fill(signature, 0, 1));
     const { detectHost } = await freshJit();
     expect([detectHost("avx512").cyclesPerVector, detectHost("avx2").cyclesPerVector]).toEqual([cycles, undefined]);
+    expect(detectHost("avx2").memoryBytesPerCycle).toBe(memory);
   });
 });
 

@@ -206,7 +206,8 @@ describe.skipIf(!hasObjdump)("against binutils", () => {
         emits(out.setMask(rm % 8, rm + 1), `mov rax,${hex(2 ** (rm + 1) - 1)}`, `kmovw k${rm % 8},eax`);
       } else {
         emits(out.integer("lea", reg, rm), `lea ${NAMES_64[reg]},${address(rm)}`);
-        emits(out.prefetchToL2(rm), `prefetcht1 BYTE PTR ${address(rm)}`);
+        emits(out.prefetch(rm, 1), `prefetcht0 BYTE PTR ${address(rm)}`);
+        emits(out.prefetch(rm, 2), `prefetcht1 BYTE PTR ${address(rm)}`);
       }
     }
     for (const back of [0, 126, 127, 1000]) {

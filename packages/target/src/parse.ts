@@ -16,6 +16,7 @@ const portableHost: HostTarget = {
   vectorRegisters: 14,
   fusedMultiplyAdd: false,
   cyclesPerVector: 1,
+  memoryBytesPerCycle: 5,
 };
 
 /** The built-in target of that name. */

@@ -88,6 +88,7 @@ const hostSchema = v.strictObject({
   vectorRegisters: wholeNumber(8, 64, "Vector registers that a kernel may keep live."),
   fusedMultiplyAdd: v.pipe(v.boolean("true or false"), v.description("Whether a multiply-add is one instruction.")),
   cyclesPerVector: v.optional(wholeNumber(1, 4, "2 where the processor takes a vector in two halves.")),
+  memoryBytesPerCycle: v.optional(wholeNumber(1, 64, "What one core streams from memory.")),
 });
 
 const fileEntries = {

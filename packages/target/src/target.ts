@@ -55,6 +55,8 @@ export interface HostTarget {
   readonly fusedMultiplyAdd: boolean;
   /** 2 where the processor takes a vector in two halves, as Zen 4 does with AVX-512. The default is 1. */
   readonly cyclesPerVector?: number;
+  /** What one core streams from memory. The default is 5. */
+  readonly memoryBytesPerCycle?: number;
 }
 
 /** A machine that convolutions are planned for. */

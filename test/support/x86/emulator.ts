@@ -89,6 +89,7 @@ export class Emulator {
     };
     switch (mnemonic) {
       case "nop":
+      case "prefetcht0":
       case "prefetcht1":
         return () => {};
       case "mov":

@@ -24,14 +24,22 @@ const CYCLES_PER_STORE = 1.5;
 
 /**
  * The cycles to fill `count` rows of `vectors` sums each, at most `rows` rows at a time, with `depth` terms a sum.
+ * `cyclesPerWeightVector` is the pace at which weights arrive, if they are not in the L1 cache.
  * @internal
  */
-export function rowsCycles(shape: { count: number; rows: number; vectors: number; depth: number }): number {
-  const { count, rows, vectors, depth } = shape;
+export function rowsCycles(shape: {
+  count: number;
+  rows: number;
+  vectors: number;
+  depth: number;
+  cyclesPerWeightVector?: number;
+}): number {
+  const { count, rows, vectors, depth, cyclesPerWeightVector = 0 } = shape;
   let cycles = 0;
   for (const { size, times } of evenBlocks(count, rows)) {
     const sums = size * vectors;
-    cycles += times * (depth * stepCycles({ sums, loads: size + vectors }) + BLOCK_CYCLES + CYCLES_PER_STORE * sums);
+    const step = Math.max(stepCycles({ sums, loads: size + vectors }), vectors * cyclesPerWeightVector);
+    cycles += times * (depth * step + BLOCK_CYCLES + CYCLES_PER_STORE * sums);
   }
   return cycles;
 }

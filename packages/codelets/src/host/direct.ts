@@ -18,6 +18,9 @@ const FEW_BLOCKS = 8;
 /** Weights that are used once, as in a fully-connected layer, are read in streams if each is a few pages long. */
 const STREAMS = 4;
 const MIN_STREAM_ELEMS = 4096;
+/** The weights of one part of a sum, which fill half an L1 cache, and the most blocks that gain from sharing one. */
+const PART_ELEMS = 4096;
+const PART_BLOCKS = 4;
 
 /** `sums[r][v] += input[r] · weights[v]`. The shorter side stays in registers while the longer streams past. */
 function outerProduct(cursor: Cursor, sums: Vector[][], input: (r: number) => Vector, weights: (v: number) => Vector) {
@@ -38,18 +41,18 @@ function outerProduct(cursor: Cursor, sums: Vector[][], input: (r: number) => Ve
   }
 }
 
-/** While `blocks` blocks use one panel, they fetch the next between them, so that memory is never waited for. */
+/** While `blocks` blocks use some weights, they fetch the next between them, so that memory is never waited for. */
 function prefetcher(
   cursor: Cursor,
   ahead: Pointer,
-  { blocks, panelElems }: { blocks: number; panelElems: number },
+  { blocks, nextElems, cacheLevel }: { blocks: number; nextElems: number; cacheLevel: 1 | 2 },
 ): (elems: number) => void {
-  // With few blocks memory sets the pace, and it serves two streams faster than one.
-  const starts = blocks <= FEW_BLOCKS ? [0, Math.floor(panelElems / 2)] : [0];
+  // With few blocks memory sets the pace, and it serves two long streams faster than one.
+  const starts = blocks <= FEW_BLOCKS && cacheLevel === 2 ? [0, Math.floor(nextElems / 2)] : [0];
   return (elems) => {
     const share = Math.ceil(elems / blocks / starts.length);
     for (const start of starts) {
-      for (let offset = 0; offset < share; offset += LINE_ELEMS) cursor.k.prefetch(ahead, start + offset);
+      for (let offset = 0; offset < share; offset += LINE_ELEMS) cursor.k.prefetch(ahead, start + offset, cacheLevel);
     }
     cursor.k.step(ahead, share);
   };
@@ -95,7 +98,18 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
     const moving = Object.keys(channel.strides).filter((name) => strideOf(row, name) !== 0);
     const lateFields = moving.length > 1 ? moving : [];
 
-    const block = (height: number, lanes: number[], prefetch: (elems: number) => void): void => {
+    const plain = store.operands === 0 && store.expression.op === "operand" && fields.output.type === "float";
+    const inParts = plain && depth.length === 1 && blocks > 1 && blocks <= PART_BLOCKS && panelElems > 1.5 * PART_ELEMS;
+
+    const eachBlock = (body: (height: number) => void): void =>
+      cursor.nest(outer, () => cursor.walk(row, evenBlocks(row.count, rows), body));
+    const eachSum = (height: number, lanes: number[], body: (r: number, v: number, elems: number) => void): void => {
+      for (const r of indices(height)) {
+        for (const v of lanes.keys()) body(r, v, r * strideOf(row, "output") + v * k.lanes);
+      }
+    };
+
+    const block = (height: number, lanes: number[], terms: Axis, prefetch: (elems: number) => void): Vector[][] => {
       for (const name of lateFields) {
         for (const r of indices(height)) {
           for (let c = 0; c < lanes.length * k.lanes; c += LINE_ELEMS)
@@ -116,32 +130,58 @@ export const directCodelet: Codelet<DirectParams> = /* @__PURE__ */ defineCodele
             ),
         );
       cursor.nest(depth.slice(0, -1), () => {
-        if (streamed) inStreams(cursor, inner, term);
+        if (streamed) inStreams(cursor, terms, term);
         else {
-          cursor.blocks(inner, inner.count > SHORT_LOOP ? UNROLL : SHORT_LOOP, (steps) => {
+          cursor.blocks(terms, terms.count > SHORT_LOOP ? UNROLL : SHORT_LOOP, (steps) => {
             prefetch(steps * panelChannels);
             indices(steps).forEach(term);
           });
         }
       });
-      for (const r of indices(height)) {
-        for (const [v, count] of lanes.entries()) {
-          const place = [[row, r] as const, [channel, v * k.lanes] as const];
-          storeVector(sums[r][v], place, count);
-        }
-      }
+      return sums;
     };
 
     const panelStride = fields.weights.strides[groupAxes];
+    const wholePanel = (lanes: number[]): void => {
+      const next = k.fork(at.weights, panelStride || panelElems);
+      const prefetch = prefetcher(cursor, next, { blocks, nextElems: panelElems, cacheLevel: 2 });
+      eachBlock((height) => {
+        const sums = block(height, lanes, inner, prefetch);
+        eachSum(height, lanes, (r, v) =>
+          storeVector(
+            sums[r][v],
+            [
+              [row, r],
+              [channel, v * k.lanes],
+            ],
+            lanes[v],
+          ),
+        );
+      });
+    };
+
+    // A few blocks share a part while it is in the L1 cache, which leaves the path from L2 to the weights on their way.
+    const panelInParts = (lanes: number[]): void => {
+      eachBlock((height) =>
+        eachSum(height, lanes, (_, v, elems) => k.store(at.output, elems, k.constant(0), lanes[v])),
+      );
+      cursor.walk(inner, evenBlocks(inner.count, Math.floor(PART_ELEMS / panelChannels)), (count) => {
+        const nextElems = count * panelChannels;
+        const prefetch = prefetcher(cursor, k.fork(at.weights, nextElems), { blocks, nextElems, cacheLevel: 1 });
+        eachBlock((height) => {
+          const sums = block(height, lanes, { ...inner, count }, prefetch);
+          eachSum(height, lanes, (r, v, elems) =>
+            k.store(at.output, elems, k.add(sums[r][v], k.load(at.output, elems, lanes[v])), lanes[v]),
+          );
+        });
+      });
+    };
+
     const byPanel = { ...channel, strides: { ...channel.strides, weights: panelStride / panelChannels } };
     cursor.nest(groups, () =>
-      cursor.blocks(byPanel, panelChannels, (channels) => {
-        const prefetch = prefetcher(cursor, k.fork(at.weights, panelStride || panelElems), { blocks, panelElems });
-        const lanes = vectorLanes(channels, k.lanes);
-        cursor.nest(outer, () =>
-          cursor.walk(row, evenBlocks(row.count, rows), (height) => block(height, lanes, prefetch)),
-        );
-      }),
+      cursor.blocks(byPanel, panelChannels, (channels) =>
+        (inParts ? panelInParts : wholePanel)(vectorLanes(channels, k.lanes)),
+      ),
     );
   },
 });

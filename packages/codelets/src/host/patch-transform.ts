@@ -67,7 +67,7 @@ function emitTransform(
     const next = patches.at(-1);
     if (!next) return;
     for (const name of Object.keys(points.strides).filter((field) => strideOf(next, field) !== 0)) {
-      for (const i of indices(points.count)) k.prefetch(at[name], i * strideOf(points, name) + strideOf(next, name));
+      for (const i of indices(points.count)) k.prefetch(at[name], i * strideOf(points, name) + strideOf(next, name), 1);
     }
   };
   const sweep = (along: Axis, pass: (lanes: number) => void, picture?: Axis): void =>

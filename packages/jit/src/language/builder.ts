@@ -92,7 +92,9 @@ function createBuilder(trace: Trace, constants: Map<number, Vector>): KernelBuil
     store(p, offsetElems, v, count = lanes) {
       trace.access("store", p, offsetElems, id(v), laneCount(count));
     },
-    prefetch: (p, offsetElems) => trace.access("prefetch", p, offsetElems),
+    prefetch(p, offsetElems, cacheLevel = 2) {
+      trace.access("prefetch", p, offsetElems, NONE, trace.wholeNumber("a cache level", cacheLevel, 1, 2));
+    },
     constant(x) {
       if (typeof x !== "number") trace.refuse(`a constant is ${x}, but must be a number`);
       floatBits.setFloat32(0, x);

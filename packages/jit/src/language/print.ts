@@ -43,7 +43,7 @@ function printInstruction(code: KernelCode, instruction: Instruction): string {
     case "store":
       return `store ${element}, v${a}${partial}`;
     case "prefetch":
-      return `prefetch ${element}`;
+      return `prefetch ${element} to L${immediate}`;
     case "shiftLeft":
     case "shiftRight":
     case "swapLanes":

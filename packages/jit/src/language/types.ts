@@ -71,8 +71,8 @@ export interface KernelBuilder {
   broadcast(p: Pointer, offsetElems: number): Vector;
   /** With `lanes`, writes only that many floats. */
   store(p: Pointer, offsetElems: number, v: Vector, lanes?: number): void;
-  /** Asks for a line to be brought into the L2 cache. It may lie outside the field, and wasm ignores it. */
-  prefetch(p: Pointer, offsetElems: number): void;
+  /** Asks for a line to be brought into a cache, by default L2. It may lie outside the field, and wasm ignores it. */
+  prefetch(p: Pointer, offsetElems: number, cacheLevel?: 1 | 2): void;
 
   /** The float nearest to `x`, in every lane. Unlike other vectors, a constant can be used in any scope. */
   constant(x: number): Vector;

@@ -125,8 +125,8 @@ export class Assembler extends ByteWriter {
     this.byte(bits);
   }
 
-  prefetchToL2(address: Address): void {
-    this.legacy([0x0f, 0x18], 2, address, 32);
+  prefetch(address: Address, cacheLevel: number): void {
+    this.legacy([0x0f, 0x18], cacheLevel, address, 32);
   }
 
   stack(name: "push" | "pop", register: number): void {

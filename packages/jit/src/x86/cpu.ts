@@ -9,9 +9,15 @@ export interface Cpu {
   readonly threadsPerCore: number;
   /** Whether 512-bit vectors go through 256-bit units. */
   readonly halvesWideVectors: boolean;
+  /** What one core's kernels can stream, where that is known to be unusual. */
+  readonly memoryBytesPerCycle?: number;
   /** Data caches, by level. */
   readonly cacheBytes: ReadonlyMap<number, number>;
 }
+
+/** Only AMD has these families. */
+const ZEN_3_OR_4 = 0x19;
+const ZEN_5 = 0x1a;
 
 /** Answers with eax, ebx, ecx and edx. */
 type Query = (leaf: number, subleaf: number) => number[];
@@ -26,7 +32,8 @@ export function probeCpu(): Cpu {
     return {
       missing: findMissing(ask),
       threadsPerCore: countThreadsPerCore(ask),
-      halvesWideVectors: isZen3Or4(ask),
+      halvesWideVectors: familyOf(ask) === ZEN_3_OR_4,
+      memoryBytesPerCycle: familyOf(ask) === ZEN_5 ? 8 : undefined,
       cacheBytes: measureCaches(ask),
     };
   });
@@ -55,9 +62,10 @@ function findMissing(cpuid: Query): Cpu["missing"] {
   return { avx2, avx512: [...avx2, ...avx512] };
 }
 
-/** Only AMD has a family 0x19, which is written as 0xF plus 0xA. */
-function isZen3Or4(cpuid: Query): boolean {
-  return (cpuid(1, 0)[0] & 0x0ff0_0f00) === 0x00a0_0f00;
+/** Families above 0xF are written as 0xF plus an extension. */
+function familyOf(cpuid: Query): number {
+  const [signature] = cpuid(1, 0);
+  return ((signature >> 8) & 0xf) + ((signature >> 20) & 0xff);
 }
 
 function countThreadsPerCore(cpuid: Query): number {

@@ -88,7 +88,8 @@ class KernelEmitter {
       this.out.vector(step.opcode, step, this.registers.fetch(step.a), 0, this.locate(step, MEMORY));
       this.noteReads(step);
     } else if (op === "copy") this.copy(step);
-    else if (op === "prefetch") this.out.prefetchToL2(this.pointers.address(step.pointer, step.offsetElems));
+    else if (op === "prefetch")
+      this.out.prefetch(this.pointers.address(step.pointer, step.offsetElems), step.immediate);
     else if (op === "loop") this.beginLoop(step.immediate);
     else if (op === "end") this.endLoop();
     else this.pointers.update(step);

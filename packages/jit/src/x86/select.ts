@@ -112,7 +112,7 @@ class Selector {
       default: {
         const step = at(this.push(op as StepOp, result, a, b, c), instruction, 0);
         step.source = instruction.source;
-        if (op === "loop" || op === "pointer") step.immediate = immediate;
+        if (op === "loop" || op === "pointer" || op === "prefetch") step.immediate = immediate;
       }
     }
   }

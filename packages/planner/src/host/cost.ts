@@ -1,12 +1,16 @@
 import { rowsCycles, stepCycles } from "@tileconv/codelets";
+import type { HostTarget } from "@tileconv/target";
 import { ceilDiv, product } from "../integers.js";
 import type { KernelChoice } from "./kernels.js";
 import { type HostPlanCost, type HostSchedule, type HostSplits, threadsOf } from "./plan.js";
 import type { HostProblem, Workload } from "./workload.js";
 
-// Rates for one core, measured on a Zen 3 with these kernels. Only their ratios to the arithmetic matter.
-const SHARED_CACHE_BYTES_PER_CYCLE = 14;
+// Rates for one core, measured on Zen 3 and Zen 5 with these kernels. Only their ratios to the arithmetic matter.
 const MEMORY_BYTES_PER_CYCLE = 5;
+const SHARED_CACHE_OVER_MEMORY = 2.8;
+const L2_BYTES_PER_CYCLE = 28;
+/** Cores that stream faster than most soon fill the path that they share: this many were seen to fit. */
+const CORES_AT_FULL_RATE = 2;
 /** The share of the shorter of arithmetic and traffic that the longer does not hide. */
 const EXPOSED = 0.3;
 /** The same for weights, which the kernels prefetch. WebAssembly, the only back end this narrow, cannot. */
@@ -78,7 +82,7 @@ function productCycles(
   work: Workload,
   { block, method, vectorsAlong }: HostSchedule,
   step: Step,
-  lanes: number,
+  { vectorLanes: lanes, nearCacheBytes, cyclesPerVector = 1 }: HostTarget,
 ): number {
   const count = product(step.positions);
   const depth = step.inChannels * product(step.taps);
@@ -108,10 +112,13 @@ function productCycles(
     const blockCycles = steps * stepCycles({ sums, loads: height + width }) + REDUCE_LANES_CYCLES * sums + 14;
     return (step.groups * step.outChannels * count * blockCycles) / sums;
   }
+  // A panel that overflows the L1 cache comes from L2 for each block, which a wide and shallow block has to wait for.
+  const overflows = 4 * depth * block.channels > USABLE_CACHE * nearCacheBytes;
+  const cyclesPerWeightVector = overflows ? (4 * lanes) / L2_BYTES_PER_CYCLE / cyclesPerVector : 0;
   const along = (size: number): number =>
     (count / size) *
     overChannels(step.outChannels, block.channels, lanes, (vectors) =>
-      rowsCycles({ count: size, rows, vectors, depth }),
+      rowsCycles({ count: size, rows, vectors, depth, cyclesPerWeightVector }),
     );
   return step.groups * Math.min(...step.positions.map(along));
 }
@@ -158,12 +165,14 @@ function memoryCycles(
   step: Step,
   { bytes, products, transforms }: { bytes: ReturnType<typeof bytesOf>; products: number; transforms: number },
 ): number {
+  const alone = target.memoryBytesPerCycle ?? MEMORY_BYTES_PER_CYCLE;
+  const memoryRate = Math.min(alone, Math.max(MEMORY_BYTES_PER_CYCLE, (CORES_AT_FULL_RATE * alone) / target.tiles));
   /** The share of a working set that has left a cache by the time it is used again. */
   const missed = (size: number, cache = USABLE_CACHE * target.tileMemoryBytes): number =>
     Math.min(1, Math.max(0, size / cache - 1) * 1.5);
   const cyclesPerByte = (size: number): number => {
     const far = missed(size, USABLE_SHARED_CACHE * target.sharedCacheBytes);
-    return far / MEMORY_BYTES_PER_CYCLE + (1 - far) / SHARED_CACHE_BYTES_PER_CYCLE;
+    return (far + (1 - far) / SHARED_CACHE_OVER_MEMORY) / memoryRate;
   };
   const panels = ceilDiv(step.outChannels, block.channels);
   const panelBytes = bytes.weights / step.groups / panels;
@@ -184,7 +193,7 @@ function memoryCycles(
   const stayed = 1 - missed(bytes.weights + bytes.input + bytes.output + bytes.scratch);
   const again =
     (1 - stayed) * bytes.weights * cyclesPerByte((bytes.weights * partition.groups * partition.outChannels) / 2);
-  return waiting(bytes.weights / MEMORY_BYTES_PER_CYCLE) + (step.sweeps - 1) * waiting(again);
+  return waiting(bytes.weights / memoryRate) + (step.sweeps - 1) * waiting(again);
 }
 
 /** Layers share out rows where they can, so with any other split most of a thread's data is in other cores' caches. */
@@ -221,7 +230,7 @@ export function costHostSchedule(problem: HostProblem, work: Workload, schedule:
   const winograd = method === "winograd";
   const bytes = bytesOf(work, step, winograd);
   const pace = problem.target.cyclesPerVector ?? 1;
-  const products = pace * productCycles(work, schedule, step, lanes);
+  const products = pace * productCycles(work, schedule, step, problem.target);
   const transforms = winograd ? pace * transformCycles(work, step, lanes) : 0;
   const threads = threadsOf(partition);
   const sets = work.phases * step.sets;
