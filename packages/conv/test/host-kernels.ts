@@ -36,6 +36,22 @@ export function testHostKernels({ backend, threads }) {
       depthwise({ outChannels: 3, kernelShape: [5, 7], inputShape: [9, 12], output: { stride: [2, 2] } }),
       plan,
     );
+    const longRows = depthwise({ groups: 70, inputShape: [3, 131] });
+    for (const stride of [1, 2]) await pinned({ ...longRows, output: { stride: [stride, stride] } }, plan);
+  });
+
+  test.each(["direct", "depthwise", "winograd"])("%s, with a dilation of over half the input", async (method) => {
+    const channels = method === "depthwise" ? { inChannels: 1, outChannels: 1, groups: 19 } : {};
+    for (const stride of [1, 2]) {
+      const params = layer({
+        ...channels,
+        inputShape: [7, 11],
+        input: padded([6, 6]),
+        kernel: { dilation: [6, 6] },
+        output: { stride: [stride, 1] },
+      });
+      await pinned(params, planFor(params, method));
+    }
   });
 
   test("sums along the input, for few output channels", async () => {

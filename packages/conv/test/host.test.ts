@@ -1,6 +1,6 @@
 import { compileConv, relativeError, tuneConv } from "@tileconv/conv";
 import { availableBackends } from "@tileconv/jit";
-import { parsePlan, planConv, rankHostPlans, resolveParams } from "@tileconv/planner";
+import { hostDimensions, parsePlan, planConv, rankHostPlans, resolveParams } from "@tileconv/planner";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { convParams } from "../../../test/support/conv-arbitraries.js";
@@ -105,6 +105,17 @@ test("the planner suits the block and the patch to the processor", () => {
   // The widest block would fit 200 channels best, but would wait for weights that have left the L1 cache.
   const odd = { inChannels: 200, outChannels: 200, inputShape: [19, 19], kernelShape: [1, 1] };
   expect(planConv(odd, { target: wide }).block.channels).toBeLessThan(96);
+});
+
+test("a dilation of over half the input multiplies no padding", () => {
+  const params = { ...layer, inputShape: [65, 65], input: padded([36, 36]), kernel: { dilation: [36, 36] } };
+  const [{ phases, border }] = hostDimensions(resolveParams(params));
+  expect(phases.map(({ outputs, taps }) => [outputs.count, taps.count])).toEqual([
+    [29, 2],
+    [7, 1],
+    [29, 2],
+  ]);
+  expect(border).toEqual({ lower: 0, upper: 0 });
 });
 
 test("pruning never loses the cheapest plan", () => {

@@ -1,7 +1,8 @@
 import { type Codelet, defineCodelet, product } from "@tileconv/graph";
-import type { KernelBuilder, Pointer, Vector } from "@tileconv/jit";
+import type { Vector } from "@tileconv/jit";
 import { indices } from "@tileconv/target";
-import { type Axis, Cursor, evenBlocks, LINE_ELEMS, mergeAxes, SINGLE, strideOf, vectorLanes } from "./cursor.js";
+import { type Axis, Cursor, evenBlocks, mergeAxes, SINGLE, strideOf, vectorLanes } from "./cursor.js";
+import { alongRows, downStrips } from "./depthwise-walks.js";
 import { type ProductParams, productFields } from "./products.js";
 import { storeFault, storePositions, vectorStore } from "./store.js";
 
@@ -15,29 +16,6 @@ const SHORT_KERNEL = 9;
 
 /** Rows this long suggest a picture that has left the cache. */
 const LONG_ROW_ELEMS = 8192;
-const OUTPUT_AHEAD_ELEMS = 512;
-/** More at once than the processor can have under way. */
-const MAX_FETCHED_ELEMS = 32 * LINE_ELEMS;
-
-/** Where to prefetch, from the cursor: the rows of input that the next row of outputs adds, and the coming outputs. */
-function linesAhead(positions: readonly Axis[], taps: readonly Axis[]): [field: string, elems: number][] {
-  const [row, down] = [positions.at(-1), taps.at(-2)];
-  if (!row || !down || row.count * strideOf(row, "input") < LONG_ROW_ELEMS) return [];
-  const [tapRow, nextRow] = [down, positions.at(-2) ?? down].map((axis) => strideOf(axis, "input"));
-  const added = indices(nextRow >= 2 * tapRow ? 2 : 1).map((i): [string, number] => [
-    "input",
-    (down.count - 1 - i) * tapRow + nextRow,
-  ]);
-  return [...added, ["output", OUTPUT_AHEAD_ELEMS]];
-}
-
-/** Asks for the next `elems` elements each time. */
-function prefetcher(k: KernelBuilder, ahead: Pointer, elems: number): () => void {
-  return () => {
-    for (let offset = 0; offset < Math.min(elems, MAX_FETCHED_ELEMS); offset += LINE_ELEMS) k.prefetch(ahead, offset);
-    k.step(ahead, Math.ceil(elems));
-  };
-}
 
 /**
  * The method for one channel a group, with vectors across groups:
@@ -109,18 +87,10 @@ export const depthwiseCodelet: Codelet<DepthwiseParams> = /* @__PURE__ */ define
       }
     };
 
-    const ahead = linesAhead(positions, taps);
-    const channelBlocks = Math.ceil(channel.count / (vectors * k.lanes));
-    cursor.nest(positions.slice(0, -1), () =>
-      cursor.walk(row, evenBlocks(row.count, rows), (height) => {
-        const fetchers = ahead.map(([name, elems]) =>
-          prefetcher(k, k.fork(at[name], elems), (height * strideOf(row, name)) / channelBlocks),
-        );
-        cursor.blocks(channel, vectors * k.lanes, (channels) => {
-          for (const fetch of fetchers) fetch();
-          block(height, vectorLanes(channels, k.lanes));
-        });
-      }),
+    const waitsForMemory = writtenOut && row.count * strideOf(row, "input") >= LONG_ROW_ELEMS;
+    const walk = { positions, taps, channel, rows, blockChannels: vectors * k.lanes };
+    (waitsForMemory ? alongRows : downStrips)(cursor, walk, (height, channels) =>
+      block(height, vectorLanes(channels, k.lanes)),
     );
   },
 });

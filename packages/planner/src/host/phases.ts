@@ -47,6 +47,9 @@ export interface HostDimension {
 
 /** Each phase has vertices and packed weights of its own. A transposed convolution of stride 128×128 has this many. */
 const MAX_PHASES = 2 ** 14;
+/** Stretches repeat weights, which does not pay for tiny fields or for many stretches. */
+const MIN_CUT_DILATION = 4;
+const MAX_STRETCHES = 3;
 
 /** After this many outputs, the same taps meet inputs again. */
 const periodOf = ({ input, output }: Dimension): number => input.dilation / gcd(input.dilation, output.stride);
@@ -70,19 +73,39 @@ function trimmed(phase: HostPhase, inputs: number): HostPhase {
   };
 }
 
+/** Outputs `begin` to `end` of a phase. */
+function partOf(phase: HostPhase, begin: number, end: number): HostPhase {
+  const { outputs, inputFirst, inputStride } = phase;
+  return {
+    ...phase,
+    outputs: { first: outputs.first + begin * outputs.step, step: outputs.step, count: end - begin },
+    inputFirst: inputFirst + begin * inputStride,
+  };
+}
+
 /** Outputs at either end whose whole window lies in padding need no border to be read from. */
 function withZeroEnds(phase: HostPhase, inputs: number): HostPhase[] {
   const { outputs, taps, inputFirst, inputStride, inputDilation } = phase;
   const begin = Math.max(0, ceilDiv(-inputFirst - (taps.count - 1) * inputDilation, inputStride));
   const end = Math.min(outputs.count, ceilDiv(inputs - inputFirst, inputStride));
   if (taps.count === 0 || end <= begin) return [zeroPhase(outputs)];
-  const part = (from: number, to: number): Progression => ({
-    first: outputs.first + from * outputs.step,
-    step: outputs.step,
-    count: to - from,
-  });
-  const live = { ...phase, outputs: part(begin, end), inputFirst: inputFirst + begin * inputStride };
-  return [zeroPhase(part(0, begin)), live, zeroPhase(part(end, outputs.count))];
+  const zeros = (from: number, to: number): HostPhase => zeroPhase(partOf(phase, from, to).outputs);
+  return [zeros(0, begin), partOf(phase, begin, end), zeros(end, outputs.count)];
+}
+
+/**
+ * With a dilation of more than half the input, most taps meet padding and Winograd has nothing to share. Each stretch
+ * of outputs then becomes a phase with only the taps that meet the input.
+ */
+function inStretches(phase: HostPhase, inputs: number): HostPhase[] {
+  const { outputs, taps, inputFirst, inputStride, inputDilation } = phase;
+  if (inputDilation < MIN_CUT_DILATION || inputs >= 2 * inputDilation || taps.count > MAX_STRETCHES) return [phase];
+  const changes = indices(taps.count)
+    .flatMap((tap) => [0, inputs].map((edge) => ceilDiv(edge - inputFirst - tap * inputDilation, inputStride)))
+    .filter((output) => output > 0 && output < outputs.count);
+  const cuts = [...new Set([0, ...changes, outputs.count])].sort((a, b) => a - b);
+  if (cuts.length > MAX_STRETCHES + 1) return [phase];
+  return cuts.slice(1).map((end, i) => trimmed(partOf(phase, cuts[i], end), inputs));
 }
 
 function phasesOf(dimension: Dimension): HostPhase[] {
@@ -135,7 +158,9 @@ export function hostDimensions(params: FullConvParams, patch: readonly number[] 
   checkPhaseCount(params, own);
   const dimensions = [...indices(Math.max(0, 2 - own.length)).map(() => plainDimension(1)), ...own];
   return dimensions.map((dimension, d) => {
-    const phases = phasesOf(dimension);
+    const whole = phasesOf(dimension);
+    const phases =
+      whole.length === 1 && d >= dimensions.length - 2 ? inStretches(whole[0], keptSize(dimension.input)) : whole;
     let [lower, upper] = [0, 0];
     for (const phase of phases.filter(({ taps }) => taps.count > 0)) {
       const { runs, runStep, runInputs } = patchRuns(phase, patchAxis(phase, patch[d] ?? 1));
