@@ -1,9 +1,12 @@
 import { type BackendName, bindKernels, buildKernel, loadKernels, resolveBackend } from "@tileconv/jit";
 
 const TRIPS = 200_000;
-const UNROLL = 4;
-/** Enough independent sums to cover the latency of two multiply-add pipes, and few enough for 14 registers. */
-const SUMS = 12;
+const STEPS_PER_TRIP = 48;
+/** Enough independent chains to cover the latency of two pipes with some to spare, and few enough for 15 registers. */
+const FUSED_CHAINS = 12;
+const MULTIPLY_CHAINS = 8;
+const ADD_CHAINS = 6;
+const SUMS = MULTIPLY_CHAINS + ADD_CHAINS;
 
 /** A kernel of nothing but multiply-adds on registers, which is as fast as this back end can compute. */
 export async function multiplyAddLoop(name: BackendName): Promise<{ run: () => void; flops: number }> {
@@ -18,15 +21,15 @@ export async function multiplyAddLoop(name: BackendName): Promise<{ run: () => v
     // instruction the multiplies and adds form separate chains, so that neither waits for the other.
     const multiplyAdd = (i: number): void => {
       if (k.fusedMultiplyAdd) {
-        k.accumulate(sums[i % SUMS], sums[i % SUMS], factor);
+        k.accumulate(sums[i % FUSED_CHAINS], sums[i % FUSED_CHAINS], factor);
       } else {
-        const [product, sum] = sums.slice((2 * i) % SUMS);
+        const [product, sum] = [sums[i % MULTIPLY_CHAINS], sums[MULTIPLY_CHAINS + (i % ADD_CHAINS)]];
         k.assign(product, k.mul(product, factor));
         k.assign(sum, k.add(sum, factor));
       }
     };
     k.loop(TRIPS, () => {
-      for (let i = 0; i < UNROLL * SUMS; i++) multiplyAdd(i);
+      for (let i = 0; i < STEPS_PER_TRIP; i++) multiplyAdd(i);
     });
     for (const [i, sum] of sums.entries()) k.store(values, i * lanes, sum);
   });
@@ -37,5 +40,5 @@ export async function multiplyAddLoop(name: BackendName): Promise<{ run: () => v
   new Float32Array(memory.buffer, valuesByteOffset, SUMS * lanes).fill(1);
   const { image } = await loadKernels({ kernels: [kernel], backend, sharedMemory: true });
   const call = await bindKernels(image, memory);
-  return { run: () => call(0, 0), flops: 2 * TRIPS * UNROLL * SUMS * lanes };
+  return { run: () => call(0, 0), flops: 2 * TRIPS * STEPS_PER_TRIP * lanes };
 }

@@ -81,7 +81,7 @@ export async function measureCandidates(session: Session): Promise<void> {
     const figure = { name: `Chosen over fastest plan: ${backend}`, unit: "×" as const, goal: { atMost: 1.1 } };
     await inProcess("kernels", (tasks) =>
       overLayers(session, firstLayersOfChains, figure, async (params) => {
-        const times = await tasks.call("candidateTimes", { params, backend });
+        const times = await tasks.call("candidateTimes", { params, backend, rounds: session.settings.rounds });
         return { value: times[0] / Math.min(...times), note: `${times.map(digits).join(" ")} ms` };
       }),
     );

@@ -11,6 +11,9 @@ interface Job {
   readonly rounds: number;
 }
 
+/** A tuning has rounds of its own, so it counts for several of the benchmark's. */
+const ROUNDS_PER_TUNING = 4;
+
 const direct = { threads: 1, constraints: { method: "direct" } } satisfies ConvOptions;
 
 /** The rate of a direct convolution and of bare multiply-adds, timed in turn. */
@@ -41,7 +44,11 @@ export async function passTimes({ params, backend, rounds }: Job): Promise<numbe
 }
 
 /** Milliseconds for the planner's best candidates, its own choice first. */
-export async function candidateTimes({ params, backend }: Omit<Job, "rounds">): Promise<number[]> {
-  const candidates = await tuneConv(params, { backend, threads: 1, layout: "channels-last" });
-  return candidates.sort((a, b) => a.rank - b.rank).map(({ milliseconds }) => milliseconds);
+export async function candidateTimes({ params, backend, rounds }: Job): Promise<number[]> {
+  const best: number[] = [];
+  for (let round = 0; round < rounds; round += ROUNDS_PER_TUNING) {
+    for (const { rank, milliseconds } of await tuneConv(params, { backend, threads: 1, layout: "channels-last" }))
+      best[rank] = Math.min(best[rank] ?? Infinity, milliseconds);
+  }
+  return best;
 }

@@ -16,6 +16,11 @@ const EXPOSED = 0.3;
 /** The same for weights, which the kernels prefetch. WebAssembly, the only back end this narrow, cannot. */
 const EXPOSED_WEIGHTS = 0.15;
 const WASM_LANES = 4;
+/** It has only the processor's own look ahead, which reaches fewer lines of weights the more rows a block has. */
+const FULLY_EXPOSED_ROWS = 5;
+/** That look ahead hides most of a stream from the shared cache, but loses Winograd's many planes. */
+const WASM_NEAR_WEIGHTS = 0.25;
+const WASM_SCRATCH_MISSES = 4;
 /** The share of the last-level cache that one core can count on. */
 const USABLE_SHARED_CACHE = 0.125;
 /** The share of the L2 cache that a working set can count on. */
@@ -170,29 +175,33 @@ function memoryCycles(
   /** The share of a working set that has left a cache by the time it is used again. */
   const missed = (size: number, cache = USABLE_CACHE * target.tileMemoryBytes): number =>
     Math.min(1, Math.max(0, size / cache - 1) * 1.5);
-  const cyclesPerByte = (size: number): number => {
+  const cyclesPerByte = (size: number, nearShare = 1): number => {
     const far = missed(size, USABLE_SHARED_CACHE * target.sharedCacheBytes);
-    return (far + (1 - far) / SHARED_CACHE_OVER_MEMORY) / memoryRate;
+    return (far + (nearShare * (1 - far)) / SHARED_CACHE_OVER_MEMORY) / memoryRate;
   };
+  const prefetches = target.vectorLanes > WASM_LANES;
   const panels = ceilDiv(step.outChannels, block.channels);
   const panelBytes = bytes.weights / step.groups / panels;
   const rereads =
     transforms > 0
-      ? 3 * bytes.scratch * missed(bytes.scratch + Math.min(bytes.weights, bytes.scratch) / 2)
+      ? 3 *
+        (prefetches ? 1 : WASM_SCRATCH_MISSES) *
+        bytes.scratch *
+        missed(bytes.scratch + Math.min(bytes.weights, bytes.scratch) / 2)
       : (panels - 1) * bytes.input * missed(bytes.input / step.groups + panelBytes) +
         (ceilDiv(product(step.positions), block.rows) - 1) * bytes.weights * missed(1.5 * panelBytes);
   const pictureBytes = (bytes.input + bytes.output) * step.sweeps * threadsOf(partition);
   const data =
     (bytes.input + bytes.output) * cyclesPerByte(pictureBytes / 2) +
     rereads * cyclesPerByte(bytes.scratch || bytes.input);
+  const weightsShare = prefetches ? EXPOSED_WEIGHTS : Math.min(1, (block.rows + 1) / (FULLY_EXPOSED_ROWS + 1));
   // Transforms are loads and stores themselves, so they hide nothing.
   const waiting = (weights: number): number =>
-    exposed(products, weights, target.vectorLanes > WASM_LANES ? EXPOSED_WEIGHTS : 1) +
-    (transforms > 0 ? data : exposed(products, data, EXPOSED));
+    exposed(products, weights, weightsShare) + (transforms > 0 ? data : exposed(products, data, EXPOSED));
   // In a network each layer's weights come from memory once a run, and from a cache after that.
   const stayed = 1 - missed(bytes.weights + bytes.input + bytes.output + bytes.scratch);
-  const again =
-    (1 - stayed) * bytes.weights * cyclesPerByte((bytes.weights * partition.groups * partition.outChannels) / 2);
+  const allWeights = bytes.weights * partition.groups * partition.outChannels;
+  const again = (1 - stayed) * bytes.weights * cyclesPerByte(allWeights / 2, prefetches ? 1 : WASM_NEAR_WEIGHTS);
   return waiting(bytes.weights / memoryRate) + (step.sweeps - 1) * waiting(again);
 }
 
