@@ -1,4 +1,5 @@
-import { around, clip, line, type Mode, merged, POINT, reach, type Span, sampled, shifted, split } from "./span.js";
+import { sharedSpan } from "./recent.js";
+import { around, clip, line, type Mode, merged, reach, type Span, sampled, shifted, split } from "./span.js";
 import type { Box } from "./variable.js";
 
 /** The strides of a row-major array, in elements. */
@@ -49,11 +50,7 @@ export function slicedWhole(span: Span, begin: number, end: number): Span | unde
   const { offset, modes } = span;
   if (modes.length === 1) {
     const [{ stride }] = modes;
-    return {
-      start: 0,
-      offset: offset + begin * stride,
-      modes: end - begin > 1 ? [{ count: end - begin, step: 1, stride }] : POINT.modes,
-    };
+    return sharedSpan(offset + begin * stride, end - begin, stride);
   }
   const parts = sliceSpan(span, begin, end);
   return parts.length === 1 ? parts[0] : undefined;

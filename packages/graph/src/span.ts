@@ -1,4 +1,5 @@
 import { gcd } from "@tileconv/target";
+import { sharedModes } from "./recent.js";
 
 /** `count` positions that lie `step` apart along a tensor's axis, and `stride` elements apart in a variable. */
 export interface Mode {
@@ -27,7 +28,7 @@ export function around(outer: Mode, inner: readonly Mode[]): readonly Mode[] {
 }
 
 export function line(start: number, count: number, stride: number): Span {
-  return { start, offset: 0, modes: around({ count, step: 1, stride }, []) };
+  return { start, offset: 0, modes: sharedModes(count, stride) };
 }
 
 /** The distance from the first position to the last. */
@@ -56,7 +57,10 @@ function narrowed(span: Span, first: number, count: number): Span {
   return {
     start: span.start + first * step,
     offset: span.offset + first * stride,
-    modes: around({ count, step, stride }, span.modes.slice(1)),
+    modes:
+      step === 1 && span.modes.length === 1
+        ? sharedModes(count, stride)
+        : around({ count, step, stride }, span.modes.slice(1)),
   };
 }
 

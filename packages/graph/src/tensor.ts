@@ -13,6 +13,7 @@ import {
   zeroBox,
 } from "./boxes.js";
 import { metadataOf } from "./metadata.js";
+import { sharedShape } from "./recent.js";
 import { around, line, merged, mirrored, POINT, shifted } from "./span.js";
 import { type Advance, type Box, firstOffset, type Loop, type QuarterStorage, type Variable } from "./variable.js";
 
@@ -67,7 +68,7 @@ export class Tensor {
   readonly boxes: readonly Box[];
 
   private constructor(shape: readonly number[], format: ElementFormat, boxes: readonly Box[]) {
-    this.shape = shape;
+    this.shape = sharedShape(shape);
     this.type = format.type;
     this.quarter = format.quarter;
     this.boxes = shape.includes(0) ? [] : boxes;
