@@ -217,3 +217,15 @@ describe.skipIf(!dataDir)("PopLibs' test shapes, in float", () => {
     }
   });
 });
+
+test.each(availableBackends())("large weights that change are packed panel by panel on %s", async (backend) => {
+  const params = { groups: 2, inChannels: 384, outChannels: 384, inputShape: [2, 3], kernelShape: [2, 2] };
+  const options = { backend, target: { extends: "host", tileMemoryBytes: 2 ** 20 }, constraints: { method: "direct" } };
+  for (const pass of ["forward", "inputGradient"])
+    for (const threads of [1, 2]) await expectMatchesReference(params, { ...options, pass, threads, constant: false });
+  const graph = new Graph({ backend, target: options.target, threads: 1 });
+  const [input, weights] = [createInput, createWeights].map((create) => create(graph, { params, options }));
+  convolution(graph, { params, options, input, weights });
+  const packed = graph.variables.filter(({ name }) => name.endsWith("/packed weights"));
+  expect(packed.map(({ elements }) => elements <= weights.elements / 6)).toEqual([true]);
+});

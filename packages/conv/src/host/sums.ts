@@ -1,4 +1,5 @@
-import { type Program, product, repeat, sequence, type Tensor } from "@tileconv/graph";
+import { mapCodelet } from "@tileconv/codelets";
+import { execute, type Program, product, repeat, sequence, type Tensor } from "@tileconv/graph";
 import { type HostPhase, type HostPlan, patchAxis } from "@tileconv/planner";
 import { type Block, depthwiseBlock, directBlock, emptySums, type Layer, mapStored } from "./blocks.js";
 import { type Cut, inSteps, take, tileCuts } from "./cuts.js";
@@ -6,7 +7,7 @@ import { type Builder, pick } from "./operands.js";
 import { fedBySource } from "./separable.js";
 import { alone, inSeries, type PhaseSeries, perPhase } from "./series.js";
 import { cutPacked, cutShare, cutStored, cutWeights, inLoopOrder, type Share, workAxes } from "./share.js";
-import { type PreparedWeights, packWeights, winogradWeights } from "./weights.js";
+import { inOrderOfUse, type PreparedWeights, packsByPanel, packWeights, winogradWeights } from "./weights.js";
 import { outputWindows, phaseInput } from "./windows.js";
 import { winogradStep } from "./winograd.js";
 
@@ -22,6 +23,20 @@ function directStep(builder: Builder, plan: HostPlan, block: Block): Program {
   return inSteps({ axes: axes.slice(0, 2), steps, independent: true }, (cuts) => {
     const [windows, weights] = [take(block.windows, 0, cuts[0]), cutPacked(block.weights, plan, cuts)];
     return directBlock(builder, plan, { ...block, windows, weights, stored: cutStored(block, axes, cuts) });
+  });
+}
+
+/** The direct method as a loop over the panels of weights, each packed as it comes. */
+function directByPanel(builder: Builder, plan: HostPlan, block: Block): Program {
+  const [{ graph, name }, axes] = [builder, workAxes(block.stored.output, plan)];
+  return inSteps({ axes: axes.slice(0, 2), steps: block.weights.shape.slice(0, 2), independent: true }, (cuts) => {
+    const [windows, from] = [take(block.windows, 0, cuts[0]), cutPacked(block.weights, plan, cuts)];
+    const weights = graph.addVariable({ name: `${name}/packed weights`, shape: from.shape });
+    const packing = graph.addComputeSet(`${name}/pack weights`, { copies: true });
+    const params = { expression: { op: "operand", index: 0 }, operands: 1 } as const;
+    graph.addVertex(packing, { codelet: mapCodelet, tile: block.tile, params, fields: { in0: from, out: weights } });
+    const stored = cutStored(block, axes, cuts);
+    return sequence([execute(packing), directBlock(builder, plan, { ...block, windows, weights, stored })]);
   });
 }
 
@@ -48,7 +63,11 @@ function addShare(builder: Builder, tile: number, share: Share, weights: Prepare
     if (transformed) return winogradStep(builder, step, { tile, packed, transformed, bounds, inLoop });
     const block = { tile, windows: outputWindows(input, phases), weights: packed, stored, store, source };
     return fedBySource(block, (fed) =>
-      (plan.method === "depthwise" ? depthwiseBlock : directStep)(builder, step.plan, fed),
+      (plan.method === "depthwise" ? depthwiseBlock : weights.isView ? directByPanel : directStep)(
+        builder,
+        step.plan,
+        fed,
+      ),
     );
   });
 }
@@ -113,10 +132,12 @@ function addSeries(
       const own = packedWhole ? used : take(used, used.rank - 1, channels, plan.block.channels);
       made = patched
         ? winogradWeights(builder, own, { plan, axes, tile })
-        : { packed: packWeights(builder, own, plan) };
+        : packedWhole && packsByPanel(builder, own, plan)
+          ? { packed: inOrderOfUse(own, plan), isView: true }
+          : { packed: packWeights(builder, own, plan) };
       prepared.set(key, made);
     }
-    if (packedWhole) return { packed: cutPacked(made.packed, plan, [groups, channels]) };
+    if (packedWhole) return { ...made, packed: cutPacked(made.packed, plan, [groups, channels]) };
     const firstTapAxis = plan.method === "depthwise" ? 0 : 2;
     return { ...made, packed: loops.reduce((view, loop) => view.at(loop, firstTapAxis), made.packed) };
   };

@@ -1,7 +1,7 @@
 import { measureWeights, type WeightBounds } from "@tileconv/codelets";
 import { copy, type Program, sequence, type Tensor } from "@tileconv/graph";
 import type { HostPhase, HostPlan, PatchAxis } from "@tileconv/planner";
-import { isInteger } from "@tileconv/target";
+import { isInteger, product } from "@tileconv/target";
 import { hostWinogradWeights } from "@tileconv/winograd";
 import { type Builder, pick } from "./operands.js";
 
@@ -11,7 +11,7 @@ export function usedTaps(weights: Tensor, phases: readonly HostPhase[]): Tensor 
 }
 
 /** `[groups, taps…, inChannels, outChannels]` in the order that the plan's kernel reads. */
-function inOrderOfUse(weights: Tensor, { vectorsAlong, block }: HostPlan, termsPerLane = 1): Tensor {
+export function inOrderOfUse(weights: Tensor, { vectorsAlong, block }: HostPlan, termsPerLane = 1): Tensor {
   const last = weights.rank - 1;
   if (vectorsAlong === "groups") return weights.index(0, 0).index(last - 2, 0);
   if (vectorsAlong === "inChannels") return weights.moveAxis(last, 1);
@@ -51,10 +51,28 @@ export function packWeights(builder: Builder, weights: Tensor, plan: HostPlan): 
   });
 }
 
+/**
+ * Whether weights that change are better packed panel by panel, in the cache of the thread that uses them. All at once,
+ * they would be written to memory and read again. That is so if they are large, and each panel is used in one step.
+ */
+export function packsByPanel({ graph }: Builder, weights: Tensor, { partition, serial, block }: HostPlan): boolean {
+  const positionSteps = [partition, serial].flatMap(({ batch, field }) => [batch, ...field]);
+  return (
+    !weights.isConstant &&
+    weights.type === "float" &&
+    weights.strided() !== undefined &&
+    weights.shape[weights.rank - 1] % block.channels === 0 &&
+    weights.elements * Float32Array.BYTES_PER_ELEMENT > graph.target.tileMemoryBytes &&
+    product(positionSteps) === 1
+  );
+}
+
 /** A thread's weights, in each form that its kernels read. */
 export interface PreparedWeights {
   /** For the direct or depthwise kernel. With Winograd it serves to redo the patches that fail their check. */
   readonly packed: Tensor;
+  /** `packed` is only a view in that order, and each panel is to be packed just before it is used. */
+  readonly isView?: boolean;
   readonly transformed?: Tensor;
   /** Present if Winograd's patches are checked. */
   readonly bounds?: WeightBounds;

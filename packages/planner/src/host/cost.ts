@@ -45,9 +45,15 @@ export const CROSS_CORE_BYTES_PER_CYCLE = 8;
 export function matrixCycles(
   shape: Record<"count" | "channels" | "depth" | "rows" | "blockChannels" | "lanes" | "cyclesPerWeightVector", number>,
 ): number {
-  const { count, channels, depth, rows, blockChannels, lanes, cyclesPerWeightVector } = shape;
+  const { count, channels, depth, rows, blockChannels, lanes } = shape;
   const rest = channels % blockChannels;
-  const panel = { count, rows, vectors: Math.ceil(blockChannels / lanes), depth, cyclesPerWeightVector };
+  const panel = {
+    count,
+    rows,
+    vectors: Math.ceil(blockChannels / lanes),
+    depth,
+    cyclesPerWeightVector: shape.cyclesPerWeightVector,
+  };
   const cycles = channels > rest ? ((channels - rest) / blockChannels) * hostRowsCycles(panel) : 0;
   panel.vectors = Math.ceil(rest / lanes);
   return rest > 0 ? cycles + hostRowsCycles(panel) : cycles;
@@ -77,12 +83,19 @@ export function dotCycles({ height, width, steps }: Record<"height" | "width" | 
   return steps * hostStepCycles({ sums, loads: height + width }) + REDUCE_LANES_CYCLES * sums + 14;
 }
 
+/** A panel of weights that overflows the L1 cache is read from L2 by every block. A block of few rows then waits for it. */
+export function cyclesPerWeightVector(target: HostTarget, panelElems: number): number {
+  const { vectorLanes, nearCacheBytes, cyclesPerVector = 1 } = target;
+  return 4 * panelElems > USABLE_CACHE * nearCacheBytes ? (4 * vectorLanes) / L2_BYTES_PER_CYCLE / cyclesPerVector : 0;
+}
+
 function productCycles(
   work: Workload,
   { block, method, vectorsAlong, rowAxis }: HostSchedule,
   step: Step,
-  { vectorLanes: lanes, nearCacheBytes, cyclesPerVector = 1 }: HostTarget,
+  target: HostTarget,
 ): number {
+  const lanes = target.vectorLanes;
   const { count, groups, outChannels: channels, positions } = step;
   const { rows, channels: blockChannels } = block;
   const depth = step.inChannels * step.windowTaps;
@@ -107,10 +120,7 @@ function productCycles(
     const width = channels / ceilDiv(channels, blockChannels);
     return (groups * channels * count * dotCycles({ height, width, steps })) / (height * width);
   }
-  // A panel of weights that overflows the L1 cache is read from L2 by every block. A block of few rows then waits for it.
-  if (4 * depth * blockChannels > USABLE_CACHE * nearCacheBytes) {
-    matrix.cyclesPerWeightVector = (4 * lanes) / L2_BYTES_PER_CYCLE / cyclesPerVector;
-  }
+  matrix.cyclesPerWeightVector = cyclesPerWeightVector(target, depth * blockChannels);
   matrix.count = row;
   let least = (count / row) * matrixCycles(matrix);
   while (!pinned && --axis >= 0) {
@@ -277,7 +287,15 @@ export function costHostSchedule(problem: HostProblem, work: Workload, schedule:
     ? 0
     : (sets * bytes.weights * partition.groups * partition.outChannels) / 4 / threads;
   const { points, segments } = work.patch;
-  const measuredVectors = checked ? (packedElems * step.windowTaps) / (points * segments * lanes) : 0;
+  const measuredElems = checked ? (packedElems * step.windowTaps) / (points * segments) : 0;
+  // What does not fit the L2 cache is fetched to be written, and written back. Measured weights are read twice more.
+  const preparedBytes = 4 * (packedElems + measuredElems);
+  const preparing =
+    (missed(preparedBytes, USABLE_CACHE * problem.target.tileMemoryBytes) *
+      8 *
+      (packedElems + 2 * measuredElems) *
+      readShare(problem.target, preparedBytes)) /
+    memoryRate(problem.target);
   const repeatedElems = method === "depthwise" && problem.params.outChannels > 1 ? (steps * bytes.input) / 4 : 0;
   const crossing =
     (crossCoreShare(work, partition, threads) * (bytes.input + bytes.output)) / CROSS_CORE_BYTES_PER_CYCLE;
@@ -286,10 +304,12 @@ export function costHostSchedule(problem: HostProblem, work: Workload, schedule:
     transforms: Math.round(
       steps * transforms +
         PACK_CYCLES_PER_ELEM * (packedElems + repeatedElems) +
-        MEASURE_CYCLES_PER_VECTOR * measuredVectors,
+        (MEASURE_CYCLES_PER_VECTOR * measuredElems) / lanes,
     ),
     memory: Math.round(
-      sets * memoryCycles(problem, schedule, step, bytes, { products, transforms, threads }) + steps * crossing,
+      sets * memoryCycles(problem, schedule, step, bytes, { products, transforms, threads }) +
+        steps * crossing +
+        preparing,
     ),
     overhead: Math.round(steps * callCycles(problem, method) + HANDOVER_CYCLES * Math.log2(threads)),
   };

@@ -1,5 +1,6 @@
 import { hostRowsCycles } from "@tileconv/codelets";
 import { ceilDiv } from "@tileconv/target";
+import { cyclesPerWeightVector } from "./cost.js";
 import { type HostSchedule, type HostStepChoices, threadsOf } from "./plan.js";
 import { contiguousTerms, type HostProblem, type Step, stepOf, type Workload } from "./workload.js";
 
@@ -22,9 +23,21 @@ const MIN_ROW_MACS = 1.5e6;
 const MACS_PER_WEIGHT_READ = 12;
 
 /** The innermost axis, whose windows share cache lines, unless another fills the blocks at least 5% better. */
-function bestRowAxis({ target }: HostProblem, { block, vectorsAlong }: HostSchedule, sizes: readonly number[]): number {
+function bestRowAxis(
+  { target }: HostProblem,
+  { block, vectorsAlong }: HostSchedule,
+  { sizes, terms }: { sizes: readonly number[]; terms: number },
+): number {
   const vectors = ceilDiv(block.channels, vectorsAlong === "inChannels" ? 1 : target.vectorLanes);
-  const cost = (count: number): number => hostRowsCycles({ count, rows: block.rows, vectors, depth: 64 }) / count;
+  // A weight gradient's innermost axis has only the taps of a kernel's row, too few to hide the reading of the weights.
+  const isShort = vectorsAlong === "outChannels" && sizes[sizes.length - 1] < block.rows;
+  const panel = {
+    rows: block.rows,
+    vectors,
+    depth: 64,
+    cyclesPerWeightVector: isShort ? cyclesPerWeightVector(target, terms * block.channels) : 0,
+  };
+  const cost = (count: number): number => hostRowsCycles({ ...panel, count }) / count;
   const isBetter = (size: number, best: number): boolean => size > 1 && (best === 1 || cost(size) < 0.95 * cost(best));
   return sizes.reduceRight((best, size, axis) => (isBetter(size, sizes[best]) ? axis : best), sizes.length - 1);
 }
@@ -72,7 +85,7 @@ export function stepChoices(problem: HostProblem, work: Workload, schedule: Host
   if (schedule.method === "depthwise") return depthwiseChoices(work, step);
   // With Winograd, the axis is for the direct kernel that redoes failed patches.
   const outputs = step.positions.map((size, axis) => (axis === 0 ? size : size * work.field[axis - 1].patch));
-  const rowAxis = bestRowAxis(problem, schedule, outputs);
+  const rowAxis = bestRowAxis(problem, schedule, { sizes: outputs, terms: step.inChannels * step.windowTaps });
   return { rowAxis, ...(schedule.method === "direct" ? directChoices : winogradChoices)(work, schedule, step) };
 }
 
