@@ -151,3 +151,22 @@ describe.skipIf(!dataDir)("an exported network's gradient predicts how its loss 
     expect((before.loss - (await trainer.step(batch)).loss) / 0.01).toBeCloseTo(1, 1);
   });
 });
+
+test.each([
+  [1, [0, 4]],
+  [0, [1]],
+])("a Dropout whose training_mode is %i scales gradients by %j", async (mode, factors) => {
+  const file = writeModel({
+    inputs: [{ name: "x", shape: [1, 1] }],
+    outputs: [{ name: "y" }],
+    initializers: { w: seeded(1, 1, 64), ratio: floats([0.75], []), flag: floats([mode], []) },
+    nodes: [
+      node("Cast", ["flag"], "mode", { to: 9 }),
+      node("MatMul", ["x", "w"], "sums"),
+      { ...node("Dropout", ["sums", "ratio", "mode"], "y"), outputs: ["y", "mask"] },
+    ],
+  });
+  using trainer = await compileTrainer(modelNetwork(file, { trainable: true }), { loss: "mean" });
+  await trainer.step({ inputs: { x: [64] } });
+  expect(new Set((await trainer.gradients()).w.data)).toEqual(new Set(factors));
+});

@@ -5,6 +5,7 @@ import { evaluate } from "../fold/evaluate.js";
 import { prune } from "../passes/rewrite.js";
 import { isTensorType, type TensorData, type TensorType, typeOfArray } from "../types.js";
 import { conv, convTranspose, matmul } from "./convolutions.js";
+import { dropout, withoutDropout } from "./dropout.js";
 import {
   apply,
   cast,
@@ -27,6 +28,7 @@ import type {
   ConvLayerOptions,
   ConvTransposeOptions,
   DepthToSpaceOptions,
+  DropoutOptions,
   LrnOptions,
   NormOptions,
   Operand,
@@ -57,9 +59,9 @@ export function sourceOf(network: Network, weights?: Weights): Source {
   return withWeights(read(), weights);
 }
 
-/** The same, with its parameters as constants. */
+/** The same for inference, with its parameters as constants. */
 export function definitionOf(network: Network, weights?: Weights): Source {
-  const source = sourceOf(network, weights);
+  const source = withoutDropout(sourceOf(network, weights));
   return source.parameters.size > 0 ? frozen(source) : source;
 }
 
@@ -409,6 +411,11 @@ export class Network {
   /** Local response normalisation across channels. */
   lrn(x: Operand, options: LrnOptions): Value {
     return this.#add("lrn", x, (layer, input) => lrn(layer, input, options));
+  }
+
+  /** In a trainer, sets a random share of `x` to 0 and scales up the rest. Anywhere else it is `x`. */
+  dropout(x: Operand, options: DropoutOptions): Value {
+    return this.#add("dropout", x, (layer, input) => dropout(layer, input, options));
   }
 
   /** The same elements in another shape. One size may be −1. */

@@ -94,9 +94,10 @@ export interface Definition {
 
 /** Several nodes that have a gradient as a whole, or that training replaces. `parts` are some of them, or their operands. */
 export interface Composite {
-  readonly kind: "softmax" | "logSoftmax" | "standardise" | "batchNorm" | "batchStatistics";
+  readonly kind: "softmax" | "logSoftmax" | "standardise" | "batchNorm" | "batchStatistics" | "dropout";
   readonly axes: readonly number[];
   readonly epsilon?: number;
+  readonly rate?: number;
   readonly parts: Readonly<Record<string, Node>>;
 }
 

@@ -105,6 +105,14 @@ export interface NormOptions {
   readonly epsilon?: number;
 }
 
+/** What a dropout drops. */
+export interface DropoutOptions {
+  /** The chance that an element is dropped. */
+  readonly rate: number;
+  /** The axes along which elements are drawn apart, by default all. `[0, 1]` drops whole channels, and `[0]` samples. */
+  readonly axes?: readonly number[];
+}
+
 /** `x / (bias + alpha / size · Σ x²)^beta`, over `size` neighbouring channels. */
 export interface LrnOptions {
   readonly size: number;

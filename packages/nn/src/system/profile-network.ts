@@ -2,6 +2,7 @@ import { type Chips, chips as chipCode } from "@tileconv/conv";
 import { joinProfiles, type SystemProfile } from "@tileconv/engine";
 import { type ChipTarget, elementBytes, indices } from "@tileconv/target";
 import { Chain } from "../chain.js";
+import { withoutDropout } from "../network/dropout.js";
 import { definitionOf, type Network, sourceOf } from "../network/network.js";
 import { byLayer, type NetworkProfile } from "../profile.js";
 import { type NetworkOptions, resolveSettings, storedType } from "../settings.js";
@@ -140,7 +141,7 @@ export function profileNetwork(network: Network, options: ProfileNetworkOptions)
 
   const settings = { ...resolveSettings({ ...compiling, chips: chipCode, tiles: chip.tiles - ioTiles }), trains };
   const source = trains
-    ? trainingForward(sourceOf(network, options.weights), { loss, classAxis, freeze })
+    ? trainingForward(withoutDropout(sourceOf(network, options.weights)), { loss, classAxis, freeze })
     : definitionOf(network, options.weights);
   const [chain, backward, rule] = [
     new Chain(source),

@@ -10,6 +10,7 @@ import { reshape } from "../network/views.js";
 import { Uses } from "../passes/rewrite.js";
 import { showShape } from "../shape.js";
 import { addLoss, usualLoss } from "./losses.js";
+import { masked } from "./masks.js";
 import { isNamed, type Loss, type TrainingOptions } from "./options.js";
 
 /** The ports that training adds have this mark, which keeps them apart from the network's own. */
@@ -17,6 +18,9 @@ export const port = (
   role: "loss" | "seed" | "target" | "parameter" | "statistic" | "sent" | "gradient" | "watch",
   name: string | number = "",
 ): string => `\u0001${role} ${name}`;
+
+/** The input from which a batch's masks follow, if there is any dropout. */
+export const MASK_SEED = /* @__PURE__ */ port("seed", "masks");
 
 /** The layers that read a parameter, directly or through views. */
 export function layersOf(parameter: Node, uses: Uses): string[] {
@@ -111,15 +115,21 @@ export function trainingForward(given: Source, options: TrainingOptions): Source
   }
   const source = withoutFrozen(given, options.freeze ?? []);
   const statistics = new Map<Node, Node[]>();
+  let [seed, dropouts]: [Node | undefined, number] = [undefined, 0];
   const forward = rebuild(source, (node, layer, renewed) => {
+    const composite = source.composites.get(node);
+    if (composite?.kind === "dropout") {
+      seed ??= layer.add({ op: "input" }, [], [], "uint32");
+      return masked(layer, { ...composite, parts: renewedParts(composite, renewed) }, seed, dropouts++);
+    }
     if (node.op === "pad" && typeof node.value !== "number")
       return padWithViews(layer, { ...node, inputs: node.inputs.map(renewed) }, node.value);
-    const norm = source.composites.get(node);
     const isRunning = (part: Node) => source.parameters.has(storedAs(part)) && product(part.shape) === node.shape[1];
-    if (norm?.kind !== "batchNorm" || !isRunning(norm.parts.mean) || !isRunning(norm.parts.variance)) return undefined;
-    const own = byBatch(layer, { ...norm, parts: renewedParts(norm, renewed) });
+    if (composite?.kind !== "batchNorm" || !isRunning(composite.parts.mean) || !isRunning(composite.parts.variance))
+      return undefined;
+    const own = byBatch(layer, { ...composite, parts: renewedParts(composite, renewed) });
     for (const role of ["mean", "variance"] as const) {
-      const running = storedAs(norm.parts[role]);
+      const running = storedAs(composite.parts[role]);
       statistics.set(running, [...(statistics.get(running) ?? []), reshape(layer, own[role], running.shape)]);
     }
     return own.result;
@@ -129,6 +139,7 @@ export function trainingForward(given: Source, options: TrainingOptions): Source
   const layer = draft.layer("loss");
   const total = (terms: readonly Node[]): Node => terms.reduce((sum, term) => apply(layer, "add", sum, term));
   const [inputs, outputs] = [new Map(forward.inputs), new Map([...forward.outputs].filter(([name]) => isFault(name)))];
+  if (seed) inputs.set(MASK_SEED, seed);
   for (const [{ name }, batches] of statistics) {
     outputs.set(
       port("statistic", name),

@@ -48,11 +48,18 @@ export interface TrainerOptions extends TrainingOptions, Omit<NetworkOptions, "m
   readonly statisticsRate?: number;
   /** Multiplies the gradients until the update, so that in half they do not underflow. The default is 1. */
   readonly lossScale?: number;
+  /** With the number of the batch, it decides what dropout drops. The default is 0. */
+  readonly seed?: number;
 }
 
 /** Throws unless an option is a number in its range. */
-export function checkNumber(name: string, value: number, range: "count" | "amount" | "share" | "positive"): number {
+export function checkNumber(
+  name: string,
+  value: number,
+  range: "whole" | "count" | "amount" | "share" | "positive",
+): number {
   const [isRight, wanted] = {
+    whole: [Number.isSafeInteger(value) && value >= 0, "a whole number from 0 up"],
     count: [Number.isSafeInteger(value) && value >= 1, "a whole number from 1 up"],
     amount: [Number.isFinite(value) && value >= 0, "a number from 0 up"],
     positive: [Number.isFinite(value) && value > 0, "a number above 0"],

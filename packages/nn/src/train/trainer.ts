@@ -23,8 +23,9 @@ import { layerFacts, type NetworkProfile } from "../profile.js";
 import { resolveSettings } from "../settings.js";
 import { withUsefulThreads } from "../useful-threads.js";
 import { fitStep } from "./fit-step.js";
-import { layersOf, port, trainingForward } from "./forward.js";
+import { layersOf, MASK_SEED, port, trainingForward } from "./forward.js";
 import { GOES_ON, lowerStep, SCALARS, type Updating } from "./lower-step.js";
+import { hashOf } from "./masks.js";
 import { updateRule } from "./optimisers.js";
 import { checkNumber, checkRecompute, type TrainerOptions } from "./options.js";
 import { type TrainingStep, trainingStep } from "./step.js";
@@ -81,6 +82,8 @@ interface Parts extends Pick<Trainer, "inputs" | "targets" | "parameters" | "che
   readonly updating: Updating;
   readonly learningRate: number;
   readonly lossScale: number;
+  /** Absent if there is no dropout. */
+  readonly seed?: number;
   readonly faults: readonly string[];
   /** The parameters that the graph has no variable for. */
   readonly fixed: ReadonlyMap<string, Float32Array>;
@@ -92,6 +95,7 @@ function createTrainer({
   updating,
   learningRate: usualRate,
   lossScale,
+  seed,
   faults,
   fixed,
   report,
@@ -99,7 +103,7 @@ function createTrainer({
 }: Parts): Trainer {
   const [queue, { rule, microBatches }] = [new Queue(), updating];
   const watched = facts.parameters.filter(({ change, shape }) => change && !shape.includes(0));
-  let [gathered, updates] = [0, 0];
+  let [gathered, updates, batches] = [0, 0, 0];
 
   function arraysOf(batch: TrainingBatch): Record<string, Elements> {
     const [inputs, targets] = [batch.inputs, batch.targets ?? {}];
@@ -126,6 +130,9 @@ function createTrainer({
       ...given,
       [port("seed")]: Float32Array.of(lossScale / microBatches),
       [GOES_ON]: Float32Array.of(earlier),
+      ...(seed !== undefined && {
+        [MASK_SEED]: Uint32Array.of(hashOf(seed % 2 ** 32, Math.floor(seed / 2 ** 32), batches++)),
+      }),
     },
     outputs: [port("loss"), ...faults, ...watched.map(({ name }) => watchPort(name))],
     signal,
@@ -232,6 +239,7 @@ export async function compileTrainer(network: Network, options: TrainerOptions):
     recompute = false,
     lossScale = 1,
     statisticsRate = 0.1,
+    seed = 0,
     ...others
   } = options;
   const { learningRate = optimiser?.kind === "adam" ? 0.001 : 0.01, ...compiling } = others;
@@ -242,6 +250,7 @@ export async function compileTrainer(network: Network, options: TrainerOptions):
     statisticsRate: statisticsRate === 1 ? 1 : checkNumber("statisticsRate", statisticsRate, "share"),
   };
   checkNumber("learningRate", learningRate, "amount");
+  checkNumber("seed", seed, "whole");
   checkRecompute(recompute);
   if (typeof compiling.chips === "number")
     throw new TypeError("a trainer runs on one machine: give a number of chips to profileNetwork");
@@ -263,7 +272,7 @@ export async function compileTrainer(network: Network, options: TrainerOptions):
     first.filter(([name]) => isHeld(name)).map(([name, data]) => [port("parameter", name), data]),
   );
   await executable.run({ program: "weights", inputs, outputs: [] });
-  const ports = describePorts(forward.inputs);
+  const ports = describePorts(forward.inputs).filter(({ name }) => name !== MASK_SEED);
   const isTarget = ({ name }: TensorInfo): boolean => name.startsWith(port("target"));
   return createTrainer({
     inputs: ports.filter((one) => !isTarget(one)),
@@ -274,6 +283,7 @@ export async function compileTrainer(network: Network, options: TrainerOptions):
     updating,
     learningRate,
     lossScale,
+    seed: forward.inputs.has(MASK_SEED) ? seed : undefined,
     faults: [...forward.outputs.keys()].filter(isFault),
     fixed: new Map(first.filter(([name]) => !isHeld(name)).map(([name, data]) => [name, data.slice()])),
     report: reporter(graph.target, layerFacts(step.definition, plans)),

@@ -69,8 +69,13 @@ function spaceToDepth(call: Call): Value {
 function dropout(call: Call): Value[] {
   const [{ builder }, x] = [call, call.input()];
   const isTraining = call.optional(2) && Number(single(call, 2, "training_mode")) !== 0;
-  if (isTraining && !builder.learns && !(call.optional(1) && single(call, 1, "ratio") === 0)) {
-    throw new Unsupported("it drops elements at random, which only training does: export the model for inference");
+  const rate = isTraining ? Number(call.optional(1) ? single(call, 1, "ratio") : 0.5) : 0;
+  if (rate !== 0) {
+    if (!builder.learns)
+      throw new Unsupported("it drops elements at random, which only training does: export the model for inference");
+    const [{ net }, y] = [call, call.net.dropout(x, { rate })];
+    // A zero counts as kept.
+    return [y, net.cast(net.apply("where", y, 1, net.apply("equal", x, 0)), "bool")].slice(0, call.wantsMore ? 2 : 1);
   }
   if (!call.wantsMore) return [x];
   const kept = builder.scalar(call.opset < 10 ? x.type : "bool", 1);
@@ -101,5 +106,5 @@ export const reshapings: Record<string, Operator> = {
   },
   SpaceToDepth: { arity: [1, 1], attributes: ["blocksize", "mode"], build: spaceToDepth },
   Identity: { arity: [1, 1], build: (call) => call.item(0) },
-  Dropout: { arity: [1, 3], attributes: ["is_test", "ratio", "seed"], note: "Inference only", build: dropout },
+  Dropout: { arity: [1, 3], attributes: ["is_test", "ratio", "seed"], note: "Drops only in a trainer", build: dropout },
 };

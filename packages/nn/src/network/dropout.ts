@@ -1,0 +1,22 @@
+import { indices } from "@tileconv/target";
+import type { Layer } from "./layer.js";
+import type { Node, Source } from "./node.js";
+import type { DropoutOptions } from "./options.js";
+import { rebuild } from "./parameters.js";
+
+/** A copy of `x`, which training replaces and all else removes. */
+export function dropout(layer: Layer, x: Node, { rate, axes = indices(x.shape.length) }: DropoutOptions): Node {
+  if (!(typeof rate === "number" && rate >= 0 && rate < 1))
+    layer.fail(`rate is ${rate}, but must be a number from 0 to below 1`);
+  const own = layer.axes(axes, layer.floats("the input", x).shape);
+  if (rate === 0 || !x.varies) return x;
+  const copy = layer.add({ op: "map", expression: { op: "operand", index: 0 } }, [x], x.shape);
+  return layer.composite(copy, { kind: "dropout", axes: own, rate, parts: { x } });
+}
+
+export function withoutDropout(source: Source): Source {
+  if (![...source.composites.values()].some(({ kind }) => kind === "dropout")) return source;
+  return rebuild(source, (node, _, renewed) =>
+    source.composites.get(node)?.kind === "dropout" ? renewed(node.inputs[0]) : undefined,
+  );
+}
