@@ -3,7 +3,8 @@ import { indices } from "@tileconv/target";
 import { markdownTable } from "markdown-table";
 import { median } from "simple-statistics";
 import { percent, signedPercent, whole } from "./format.js";
-import { bert, resnet50 } from "./networks.js";
+import { bert, clipText, swinLarge } from "./networks/attention.js";
+import { efficientNetB4G16, resnet50 } from "./networks/convolutional.js";
 
 /** One pipeline, with each scale at which it was measured. Rates are samples a second. docs/validation.md has the sources. */
 export interface Setup {
@@ -64,6 +65,18 @@ export const SETUPS: readonly Setup[] = [
     }),
   ),
   {
+    name: "Swin-Large, half, batch 2",
+    network: () => swinLarge(2),
+    options: { target: "ipu21", availableMemoryProportion: 0.2, use128BitConvUnitLoad: true },
+    runs: [[1, 1, 315]],
+  },
+  {
+    name: "CLIP's text encoder, half, batch 40",
+    network: () => clipText(40),
+    options: { target: "ipu21", ioTiles: 32, availableMemoryProportion: 0.8, use128BitConvUnitLoad: true },
+    runs: [[1, 1, 7305]],
+  },
+  {
     name: "ResNet-50, batch 8",
     network: () => resnet50(8),
     options: { target: "ipu2", pass: "training", recompute: true },
@@ -87,6 +100,15 @@ export const SETUPS: readonly Setup[] = [
       [16, 6, 42_029],
       [64, 2, 145_287],
       [256, 2, 456_906],
+    ],
+  },
+  {
+    name: "EfficientNet-B4, G16, batch 3",
+    network: () => efficientNetB4G16(3),
+    options: { target: "bow", pass: "training", recompute: true, stages: 2, availableMemoryProportion: 0.4 },
+    runs: [
+      [16, 256, 9000],
+      [256, 16, 122_665],
     ],
   },
   {
