@@ -33,7 +33,7 @@ export { dotCodelet } from "./host/dot.js";
 export { type PatchTransformParams, patchTransformCodelet } from "./host/patch-transform.js";
 export { PLAIN_STORE, type StoreParams } from "./host/store.js";
 export { accumulateCodelet } from "./layers/accumulate.js";
-export { addMap, type MapArgs, shareResult } from "./layers/add-map.js";
+export { addMap, coalesced, type MapArgs, shareResult } from "./layers/add-map.js";
 export { type Band, bandCodelet, bandStart } from "./layers/band.js";
 export type { ReduceOp } from "./layers/fold.js";
 export { gatherCodelet, scatterCodelet } from "./layers/indexed.js";

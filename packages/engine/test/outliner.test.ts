@@ -11,11 +11,11 @@ const expression = {
   ],
 } as const;
 
-/** Four layers that each double and reverse their input, through a temporary. */
-function chain({ outlines }) {
-  const graph = new Graph({ target: "ipu2", tiles: 4 });
+/** Layers that each double and reverse their input, through a temporary. */
+function chain({ outlines, layers = 4 }) {
+  const graph = new Graph({ target: { extends: "ipu2", overheadBytes: { codeBlock: 8 } }, tiles: 4 });
   const [outliner, built] = [new Outliner(graph), []];
-  const values = [0, 1, 2, 3, 4].map((i) => graph.addVariable({ name: `x${i}`, shape: [400] }));
+  const values = Array.from({ length: layers + 1 }, (_, i) => graph.addVariable({ name: `x${i}`, shape: [400] }));
   graph.mapLinearly(values[0]);
   const steps = values.slice(1).map((to, i) => {
     const name = `layer${i}`;
@@ -32,7 +32,7 @@ function chain({ outlines }) {
     return (outlines ? outliner.add({ name, key: "double", tensors: [values[i], to] }, build) : build()).program;
   });
   graph.addInput("x", values[0]);
-  graph.addOutput("y", values[3]);
+  graph.addOutput("y", values.at(-2));
   return { graph, program: sequence(steps), built, values };
 }
 
@@ -57,4 +57,12 @@ test("a variable that is mapped anew afterwards is costed where it now lies", ()
   for (const { graph, values } of [shared, apart]) graph.setTileMapping(values[2], 0);
   expect(cyclesOf(shared)).toEqual(cyclesOf(apart));
   expect(cyclesOf(shared)).not.toEqual(before);
+});
+
+test("a run of layers that has come before needs no more code", () => {
+  const codeOf = (layers) => {
+    const { graph, program } = chain({ outlines: true, layers });
+    return profile(graph, program).peak.variables.find(({ name }) => name === "(code)").bytes;
+  };
+  expect([codeOf(2) - codeOf(1), codeOf(9) - codeOf(2)]).toEqual([32, 0]);
 });

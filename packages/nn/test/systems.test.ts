@@ -42,6 +42,29 @@ test("recomputation trades cycles for memory, streaming trades time for it, and 
   expect(training({ freeze: [/stem|block/] }).macs).toBe(forward.macs + 8 * 2 * 16);
 });
 
+test("a large parameter's streamed state is on the chip a piece at a time", () => {
+  const wide = new Network({ trainable: true });
+  wide.output("y", wide.linear(wide.input({ name: "x", shape: [1, 301] }), { weights: randomArray([401, 301]) }));
+  const [kept, streamed] = [false, true].map((streamState) =>
+    profileNetwork(wide, { target: "ipu2", tiles: 8, pass: "training", optimiser: { kind: "adam" }, streamState }),
+  );
+  const updateOf = ({ profile }) => profile.steps.filter(({ name }) => name === "(update)/apply");
+  const stateBytes = (8 * 401 * 301) / 8;
+  const [whole, pieces] = [kept, streamed].map((each) =>
+    Math.max(...updateOf(each).map((step) => step.maxTileLiveBytes)),
+  );
+  expect(whole - pieces).toBeGreaterThan(0.7 * stateBytes);
+  // The pieces are all of the work.
+  expect(sumOf(updateOf(streamed), (step) => step.computeCycles) / updateOf(kept)[0].computeCycles).toBeCloseTo(1.1, 0);
+});
+
+test("a stage that holds several micro-batches still keeps checkpoints where they save memory", () => {
+  const [first] = training({ stages: ["block8"], microBatches: 8, recompute: true }).system.stages;
+  const [plain] = training({ stages: ["block8"], microBatches: 8, recompute: ["block8"] }).system.stages;
+  expect([first.checkpoints.length > 0, plain.checkpoints]).toEqual([true, []]);
+  expect(first.peakBytes.activations).toBeLessThan(plain.peakBytes.activations);
+});
+
 test("replicas add an all-reduce, and nothing else", () => {
   const { system } = training({ chips: 4 });
   const allReduce = 4 * (16e-6 + (2 * WEIGHTS) / 4 / 32e9);

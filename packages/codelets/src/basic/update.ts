@@ -62,13 +62,17 @@ const codeletFor = /* @__PURE__ */ partlyPublished(codelet, ({ params, fields },
   );
 });
 
+/** Vertices that share their parameters are costed once for each shape. */
+const paramsOf = /* @__PURE__ */ new WeakMap<Params["expressions"], Params>();
+
 /** Adds an update, on the tiles of its first state. */
 export function addUpdate(
   graph: Graph,
   computeSet: ComputeSet,
   { expressions, states, change, scalars }: UpdateArgs,
 ): void {
-  const [params, tensors] = [{ expressions }, [...states, change]];
+  const [params, tensors] = [paramsOf.get(expressions) ?? { expressions }, [...states, change]];
+  paramsOf.set(expressions, params);
   const fields = Object.fromEntries(streamsOf(params).map((name, i) => [name, tensors[i]]));
   addElementwise(graph, computeSet, { codelet, codeletFor, params, fields, placedBy: "state0", shared: { scalars } });
 }

@@ -67,7 +67,7 @@ function refined(tensors: readonly Tensor[]): Tensor[] | undefined {
 }
 
 /** Strided tensors of one shape, in the order of the first, with the axes joined that count like one in all of them. */
-function coalesced(tensors: readonly Tensor[]): Tensor[] {
+export function coalesced(tensors: readonly Tensor[]): Tensor[] {
   const order = orderOf(tensors[0]);
   const strides = tensors.map((tensor) => tensor.strided()?.strides ?? []);
   const axes = order.map((axis) => ({

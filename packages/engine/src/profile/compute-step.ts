@@ -53,11 +53,11 @@ function chargeBuffer(field: Field, copies: OnTileCopies): number {
   let bytes = 0;
   for (const [i, box] of tensor.boxes.entries()) {
     const access = field.accesses[i];
-    const elements = access && followsStrides(field) ? access.elements : boxElems(box);
+    // A codelet that follows strides uses the tile's own part where it lies.
+    const elements = access && followsStrides(field) ? access.elements - access.localElements : boxElems(box);
     bytes += elements * bytesEach;
     if (!access) copies.add(tile, elements * bytesEach);
-    else if (followsStrides(field)) copies.add(tile, ways * access.localElements * bytesEach);
-    else {
+    else if (!followsStrides(field)) {
       const run = runElems(box);
       // What the exchange does not put in place is copied: the tile's own part, repeats, and all of a fine-grained box.
       const packed = run < elements && isFineGrained(run * bytesEach);

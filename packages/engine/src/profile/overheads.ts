@@ -12,7 +12,22 @@ export interface Overheads {
   readonly fixedBytes: number;
 }
 
-/** A loop's body counts once. A step that runs again adds only its call, and so does a whole layer that is like another. */
+/**
+ * A step that runs again adds only its call, and so does a whole layer that is like another. Where the same two layers
+ * have followed each other before, they are taken to lie in one outlined block, and the second adds nothing.
+ */
+function callCount(steps: readonly StepCost[]): number {
+  const followers = new Map<object | undefined, Set<object>>();
+  return steps.filter(({ source, call }, i) => {
+    const before = steps[i - 1];
+    const known = followers.get(before?.source) ?? new Set();
+    const isRepeated = known.has(source);
+    followers.set(before?.source, known.add(source));
+    return !call || (call !== before?.call && !isRepeated);
+  }).length;
+}
+
+/** A loop's body counts once. */
 export function overheadsOf(chip: ChipTarget, steps: readonly StepCost[]): Overheads {
   const [exchangePieces, codelets, vertexState] = [0, 1, 2].map(() => new Float64Array(chip.tiles));
   const hasCodelet = new Map<string, Uint8Array>();
@@ -33,7 +48,7 @@ export function overheadsOf(chip: ChipTarget, steps: readonly StepCost[]): Overh
       }
     }
   }
-  const calls = new Set(steps.map((step) => step.call ?? step)).size;
+  const calls = callCount(steps);
   const code = codelets.map((count, tile) =>
     codeBytes(chip, { codelets: count, steps: calls, exchangePieces: exchangePieces[tile] }),
   );

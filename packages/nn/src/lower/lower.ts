@@ -1,6 +1,8 @@
+import { constantExpression } from "@tileconv/codelets";
 import { addOperand, type ConvLowering, type PassTensors, type PlannedPass, ProgramTree } from "@tileconv/conv";
 import { finish, type Steps } from "@tileconv/engine";
 import {
+  type ComputeSet,
   channelsLast,
   Graph,
   isChannelsLast,
@@ -27,12 +29,13 @@ import { Emitter } from "./emitter.js";
 import { addAccumulate, addPut, addTake, isLargeTable } from "./indexing.js";
 import { interior, rowMajor, sameView, weightOrder } from "./layout.js";
 import { addMargins } from "./margins.js";
+import { addReduce } from "./reduce.js";
 import { addResample } from "./resample.js";
 import { addRows, runsAlong, withInnermost } from "./rows.js";
 import { addScan, type LowerBody } from "./scan.js";
 import { Storage } from "./storage.js";
 import { applyView } from "./views.js";
-import { addPool, addReduce } from "./windows.js";
+import { addPool } from "./windows.js";
 
 /** A network as a graph, and the plans that its convolutions got. */
 export interface Lowered {
@@ -219,10 +222,12 @@ class Lowering {
     const byLines = node.op !== "accumulate" && isLargeTable(emitter, node, inputs[0]);
     const order = byLines ? withInnermost(orderOf(inputs[0]), node.axis) : orderOf(inputs[0]);
     const to = this.#target(node, order, (at) => at.strided() !== undefined && (!byLines || runsAlong(at, node.axis)));
-    if (node.op === "take") addTake(emitter, node, inputs, to);
+    if (node.op === "take")
+      emitter.outlined(node.name, ["take", node.axis], [...inputs, to], () => addTake(emitter, node, inputs, to));
     else if (node.op === "put") addPut(emitter, node, inputs, to);
     else addAccumulate(emitter, node, inputs, to);
-    return to;
+    // The layers that follow would keep this order, and each sum with a product's result would have to turn it.
+    return byLines && node.op === "take" ? emitter.relaid(node.name, to, orderOf(inputs[0])) : to;
   }
 
   /** Copies in those parts of a concatenation or a padded tensor that were not written in place. */
@@ -230,19 +235,18 @@ class Lowering {
     const { emitter } = this;
     const parts = node.inputs.map((input) => this.value(input));
     const whole = this.#storage.place(node, inheritedOrder(parts, node.shape.length));
-    emitter.step(
-      `${node.name}/${node.op}`,
-      whole,
-      (computeSet) => {
-        let lower = node.op === "pad" ? node.lower : node.shape.map(() => 0);
-        for (const part of parts) {
-          const place = interior(whole, lower, part.shape);
-          if (!sameView(part, place)) emitter.addMap(computeSet, { operands: [part], to: place });
-          if (node.op === "concat") lower = lower.with(node.axis, lower[node.axis] + part.shape[node.axis]);
-          else addMargins(emitter, computeSet, { outer: whole, lower, shape: part.shape }, node.value as number);
-        }
-      },
-      { copies: true },
+    const addParts = (computeSet: ComputeSet): void => {
+      let lower = node.op === "pad" ? node.lower : node.shape.map(() => 0);
+      for (const part of parts) {
+        const place = interior(whole, lower, part.shape);
+        if (!sameView(part, place)) emitter.addMap(computeSet, { operands: [part], to: place });
+        if (node.op === "concat") lower = lower.with(node.axis, lower[node.axis] + part.shape[node.axis]);
+        else addMargins(emitter, computeSet, { outer: whole, lower, shape: part.shape }, node.value as number);
+      }
+    };
+    const key = node.op === "pad" ? [node.lower, constantExpression(node.value as number)] : node.axis;
+    emitter.outlined(node.name, [node.op, key], [...parts, whole], () =>
+      emitter.step(`${node.name}/${node.op}`, whole, addParts, { copies: true }),
     );
     return whole;
   }

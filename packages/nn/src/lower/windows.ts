@@ -1,11 +1,4 @@
-import {
-  type Expression,
-  type PoolAxis,
-  poolCodelet,
-  poolSegments,
-  reduceAxesCodeletFor,
-  tapsBefore,
-} from "@tileconv/codelets";
+import { type Expression, type PoolAxis, poolCodelet, poolSegments, tapsBefore } from "@tileconv/codelets";
 import { orderOf, type Tensor } from "@tileconv/graph";
 import { product } from "@tileconv/target";
 import type { NodeOf } from "../network/node.js";
@@ -103,22 +96,4 @@ export function addPool(emitter: Emitter, node: NodeOf<"pool">, x: Tensor, to: T
     ? 1
     : product(axes.map((axis, i) => poolSegments(axis, x.shape[i], to.shape[i], divisors?.[i]).length));
   (regions > MAX_POOL_REGIONS ? addUncutWindows : addWindows)(emitter, pool, x, to);
-}
-
-/** Tiles share the results; the terms of one result stay together. */
-export function addReduce(
-  emitter: Emitter,
-  { name, kind, axes }: Pick<NodeOf<"reduce">, "name" | "kind" | "axes">,
-  x: Tensor,
-  to: Tensor,
-): void {
-  const params = { op: kind, ...(emitter.onChip && { order: orderOf(x) }) };
-  emitter.shared(`${name}/reduce`, to, x.elements, ({ begin, end, out }) => {
-    const terms = x.crop(
-      begin,
-      end.map((at, axis) => (axes.includes(axis) ? x.shape[axis] : at)),
-    );
-    const vertex = { params, fields: { in: terms, out } };
-    return { ...vertex, codelet: reduceAxesCodeletFor(vertex, emitter.graph.target) };
-  });
 }

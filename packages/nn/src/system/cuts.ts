@@ -54,6 +54,7 @@ export function estimateStages(source: Source, chain: Chain, settings: Settings,
     chain.layers.map(({ nodes }) => sumOf(nodes, ({ inputs }) => sumOf(inputs, weightBytes))),
   );
   const [kept, crossing] = [keptBefore(chain, load.kept), chain.crossingElements()];
+  const crossings = runningSums(crossing);
   const inputBytes = load.waitsForHost ? portBytes([...source.inputs], each) : 0;
   const hostCycles = 1e6 * chip.clockMHz * transferSeconds(inputBytes, chip.links.hostGBps);
   return {
@@ -64,11 +65,11 @@ export function estimateStages(source: Source, chain: Chain, settings: Settings,
       1e6 * chip.clockMHz * hopSeconds(chip.links, each * crossing[to], stage + 1),
     bytes(stage, from, to) {
       const [own, held] = [kept[to] - kept[from], load.heldMicroBatches(stage)];
-      return (
-        weights[to] -
-        weights[from] +
-        each * (crossing[to] + (load.recomputes ? own + held * crossing[from] : held * own + crossing[from]))
-      );
+      // Checkpoints and the segment between two are least together when they are equal.
+      const checkpoint = (held * (crossings[to] - crossings[from])) / (to - from);
+      const recomputed = Math.min(own, 2 * Math.sqrt(own * checkpoint)) + held * crossing[from];
+      const activations = load.recomputes ? recomputed : held * own + crossing[from];
+      return weights[to] - weights[from] + each * (crossing[to] + activations);
     },
   };
 }

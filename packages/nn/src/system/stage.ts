@@ -121,7 +121,7 @@ export function costStage(
   const isAlone = layers.length === chain.layers.length;
   const neighbours = isAlone
     ? undefined
-    : { received: returned.map(([name]) => name), sent: awaited.map(([name]) => name) };
+    : { received: returned.map(([name]) => name), sent: awaited.map(([name]) => name), heldMicroBatches };
   const own =
     typeof recompute === "boolean"
       ? recompute

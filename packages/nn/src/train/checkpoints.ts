@@ -23,9 +23,13 @@ export function derivedFrom(chain: Chain, kept: ReadonlySet<Node>): Set<Node> {
 export const keptBefore = (chain: Chain, kept: ReadonlySet<Node>): number[] =>
   runningSums(chain.layers.map(({ nodes }) => sumOf(nodes, (node) => (kept.has(node) ? product(node.shape) : 0))));
 
-/** The cuts for which the checkpoints up to a segment, and all of that segment, are least at their most. */
-export function placeCheckpoints(chain: Chain, kept: ReadonlySet<Node>): number[] {
-  const [before, crossing, end] = [keptBefore(chain, kept), chain.crossingElements(), chain.layers.length];
+/**
+ * The cuts for which the checkpoints up to a segment, and all of that segment, are least at their most. In a pipeline
+ * each checkpoint is held for several micro-batches.
+ */
+export function placeCheckpoints(chain: Chain, kept: ReadonlySet<Node>, heldMicroBatches: number): number[] {
+  const [before, end] = [keptBefore(chain, kept), chain.layers.length];
+  const crossing = chain.crossingElements().map((elements) => heldMicroBatches * elements);
   const cutsWithin = (most: number): number[] | undefined => {
     const [held, previous] = [[0], [0]];
     for (let cut = 1; cut <= end; cut++) {

@@ -1,4 +1,4 @@
-import { addFill, addUpdate } from "@tileconv/codelets";
+import { addUpdate } from "@tileconv/codelets";
 import type { Steps } from "@tileconv/engine";
 import {
   channelsLast,
@@ -22,6 +22,7 @@ import { port } from "./forward.js";
 import { accumulation, statisticRule, type UpdateRule } from "./optimisers.js";
 import { isKept, UPDATE } from "./phases.js";
 import type { Learned, TrainingStep } from "./step.js";
+import { addStreamedUpdate } from "./streamed-update.js";
 import { addWatch } from "./watch.js";
 
 /** How the changes of a step are gathered and applied. */
@@ -107,6 +108,10 @@ class State implements Ports {
     });
   }
 
+  get #stateType(): VariableType {
+    return this.updating.rule.needsFloats ? "float" : this.emitter.type;
+  }
+
   #scalars(name: string, count: number): Tensor {
     const tensor = this.emitter.graph.addVariable({
       name: `${UPDATE}/scalars`,
@@ -135,8 +140,8 @@ class State implements Ports {
     const sum = change && add("gradient", "gradients", type);
     // On a chip a result is mapped to the tiles that compute it, and the sum must stay with the weights.
     const fresh = sum && (onChip || microBatches > 1) ? add("new gradient", "gradients", type, false) : sum;
-    const states = indices(change === "gradient" ? rule.expressions.length - 1 : 0).map(() =>
-      add("optimiser state", "optimiserState", rule.needsFloats ? "float" : type, !streamsState),
+    const states = indices(change === "gradient" && !streamsState ? rule.expressions.length - 1 : 0).map(() =>
+      add("optimiser state", "optimiserState", this.#stateType),
     );
     if (onChip) this.emitter.spread([weights, ...states, ...(sum && fresh ? [sum, fresh] : [])]);
     const view = (flat: Tensor): Tensor => inOrder(shape, order, (stored) => flat.reshape(stored));
@@ -170,16 +175,18 @@ class State implements Ports {
   update(): Program {
     const [{ graph }, { rule, microBatches, statisticsRate, streamsState }] = [this.emitter, this.updating];
     const scalars = this.#scalars(SCALARS, rule.scalars(0, 1).length);
-    const changing = this.#stored.filter(({ sum }) => sum);
-    const steps = (streamsState ? changing.map((one) => [one]) : [changing]).flatMap((group) => {
-      const [load, update] = ["load state", "apply"].map((stage) => graph.addComputeSet(`${UPDATE}/${stage}`));
-      for (const { change, weights, sum, states } of group) {
-        if (streamsState) for (const to of states) addFill(graph, load, { to });
-        const expressions = change === "gradient" ? rule.expressions : statisticRule(statisticsRate, microBatches);
-        addUpdate(graph, update, { expressions, states: [...states, weights], change: sum as Tensor, scalars });
-      }
-      return [execute(load), execute(update)];
-    });
+    const apply = graph.addComputeSet(`${UPDATE}/apply`);
+    const steps: Program[] = [execute(apply)];
+    for (const { name, change, weights, sum, states } of this.#stored) {
+      if (!sum) continue;
+      const expressions = change === "gradient" ? rule.expressions : statisticRule(statisticsRate, microBatches);
+      const args = { expressions, change: sum, scalars };
+      if (streamsState && expressions.length > 1) {
+        const stateName = `${name} (optimiser state)`;
+        this.holdings.set(stateName, "optimiserState");
+        steps.push(...addStreamedUpdate(graph, { ...args, weights, stateName, stateType: this.#stateType }));
+      } else addUpdate(graph, apply, { ...args, states: [...states, weights] });
+    }
     return sequence(steps);
   }
 

@@ -28,6 +28,8 @@ export interface Neighbours {
   readonly sent: readonly string[];
   /** The inputs whose gradients go to the one before. */
   readonly received: readonly string[];
+  /** How many micro-batches may have gone forward and not yet back. */
+  readonly heldMicroBatches: number;
 }
 
 const trained = ({ parameters, outputs }: Source): Node[] =>
@@ -48,7 +50,7 @@ function prepare(forward: Source, { sent, received }: Neighbours) {
   return { seeds, request: { wanted, seeds: new Map(seeds.map(({ result, seed }) => [result, seed])) } };
 }
 
-const ALONE: Neighbours = { sent: [], received: [] };
+const ALONE: Neighbours = { sent: [], received: [], heldMicroBatches: 1 };
 
 /** The backward pass of a whole network, with nothing computed again. */
 export const plainGradients = (forward: Source): Gradients => differentiate(forward, prepare(forward, ALONE).request);
@@ -67,8 +69,10 @@ export function trainingStep(
   const derived = derivedFrom(chain, plain.kept);
   const kept = new Set([...plain.kept].filter((node) => !derived.has(node)));
   const waits = neighbours.sent.length > 0;
-  // In a pipeline every checkpoint is held for many micro-batches, so a stage keeps only its inputs unless it is told to.
-  const cuts = recompute === true && !waits ? placeCheckpoints(chain, kept) : [...new Set(named)].sort((a, b) => a - b);
+  const cuts =
+    recompute === true
+      ? placeCheckpoints(chain, kept, neighbours.heldMicroBatches)
+      : [...new Set(named)].sort((a, b) => a - b);
   const { nodes, gradients } = recompute
     ? differentiate(forward, { ...request, ...segmented(chain, cuts, waits), derived })
     : plain;

@@ -1,6 +1,6 @@
 import type { Tensor } from "@tileconv/graph";
 import type { Emitter } from "../lower/emitter.js";
-import { addReduce } from "../lower/windows.js";
+import { addReduce } from "../lower/reduce.js";
 import { port } from "./forward.js";
 
 /** The output whose elements are all finite if the parameter's gradient is. */
@@ -16,7 +16,7 @@ export function addWatch(emitter: Emitter, layerName: string, parameterName: str
   const [whole, pieces] = [Math.floor(elements / length), Math.ceil(elements / length)];
   const name = `${layerName}/watch`;
   const sums = graph.addVariable({ name, shape: [pieces, 1], type: "float", lifetime: "persistent" });
-  const node = { name, kind: "sum", axes: [1] } as const;
+  const node = { name, kind: "sum" } as const;
   addReduce(emitter, node, flat.slice(0, 0, whole * length).reshape([whole, length]), sums.slice(0, 0, whole));
   if (pieces > whole)
     addReduce(emitter, node, flat.slice(0, whole * length, elements).unsqueeze(0), sums.slice(0, whole, pieces));
