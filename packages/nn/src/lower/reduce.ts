@@ -57,11 +57,10 @@ function ofPartials(emitter: Emitter, { name, op, to }: Reduction, rows: number)
   return { name, op: op === "sumOfSquares" ? "sum" : op, x: emitter.allocate(partials), to: to.unsqueeze(0) };
 }
 
-/** Reduces the first axis. If it is long, groups of rows are reduced first, as many as each has rows. */
-function addTree(emitter: Emitter, reduction: Reduction): void {
+/** Reduces groups of the first axis, as many as each has rows, and returns what is left to do. */
+function addGroups(emitter: Emitter, reduction: Reduction): Reduction {
   const [{ graph }, { name, x, to }, vertexFor] = [emitter, reduction, verticesOf(emitter, reduction)];
   const [rows] = x.shape;
-  if (rows <= MOST_SENDERS) return addWhole(emitter, reduction);
   const groups = Math.round(Math.sqrt(rows));
   const rest = ofPartials(emitter, { ...reduction, to: to.reshape(to.shape.slice(1)) }, groups);
   const edge = (group: number): number => Math.round((group * rows) / groups);
@@ -74,7 +73,12 @@ function addTree(emitter: Emitter, reduction: Reduction): void {
       }
     }
   });
-  addWhole(emitter, rest);
+  return rest;
+}
+
+/** Reduces the first axis, in two steps if it is long. */
+function addTree(emitter: Emitter, reduction: Reduction): void {
+  addWhole(emitter, reduction.x.shape[0] > MOST_SENDERS ? addGroups(emitter, reduction) : reduction);
 }
 
 /** For each axis, where a map would cut it. Where its slabs are cut in different ways, that of the first stands for all. */
@@ -122,15 +126,16 @@ function addOnChip(emitter: Emitter, given: Reduction): void {
   const [{ to }, grid] = [reduction, gridOf(emitter, x)];
   const axes = indices(x.rank).filter((axis) => to.shape[axis] === 1);
   const [terms, rows] = [x.elements / to.elements, product(axes.map((axis) => grid[axis].length - 1))];
-  if (rows === 1) return addCells(emitter, reduction, grid, to.unsqueeze(0));
-  if (x.elements <= TERMS_PER_STEP) return addWhole(emitter, reduction);
-  if (axes.length === 1 && terms < LEAST_SHRINKAGE * rows) {
+  if (rows === 1) addCells(emitter, reduction, grid, to.unsqueeze(0));
+  else if (x.elements <= TERMS_PER_STEP) addWhole(emitter, reduction);
+  else if (axes.length === 1 && terms < LEAST_SHRINKAGE * rows) {
     const order = [...axes, ...indices(x.rank).filter((axis) => axis !== axes[0])];
-    return addTree(emitter, { ...given, x: x.transpose(order), to: to.transpose(order) });
+    addTree(emitter, { ...given, x: x.transpose(order), to: to.transpose(order) });
+  } else {
+    const rest = ofPartials(emitter, reduction, rows);
+    addCells(emitter, reduction, grid, rest.x);
+    addTree(emitter, rest);
   }
-  const rest = ofPartials(emitter, reduction, rows);
-  addCells(emitter, reduction, grid, rest.x);
-  addTree(emitter, rest);
 }
 
 /** Reduces strided `x` over the axes on which `to` has one element. */
