@@ -33,8 +33,8 @@ export interface DirectParams extends ProductParams {
 /** With no more blocks than this to a panel, memory limits the speed, and it serves two streams faster than one. */
 const FEW_BLOCKS = 8;
 
-/** The hardware prefetches only within a page. */
-const PAGE_ELEMS = 1024;
+/** The hardware prefetches only within a page, so it cannot follow rows that lie half a page apart. */
+const FAR_ROW_ELEMS = 512;
 
 const prefetchStreams = (blocks: number, cacheLevel: 1 | 2): number =>
   blocks <= FEW_BLOCKS && cacheLevel === 2 ? 2 : 1;
@@ -138,9 +138,9 @@ export const directCodelet: Codelet<DirectParams, VariableType> = {
     const byLane = k.multipliesByLane && perLane !== 2 && inputElems === perLane;
     const streamed = weightStreams > 1 && blocks === 1;
     // An operand that varies by position, such as a residual, was written layers ago and has left the cache. So a block
-    // prefetches it, and the output, before it starts its sums. It prefetches an output whose rows lie pages apart, too.
+    // prefetches it, and the output, before it starts its sums. It prefetches an output whose rows lie far apart, too.
     const moving = Object.keys(channel.strides).filter((name) => strideOf(row, name) !== 0);
-    const lateFields = moving.length > 1 || strideOf(row, "output") >= PAGE_ELEMS ? moving : [];
+    const lateFields = moving.length > 1 || strideOf(row, "output") >= FAR_ROW_ELEMS ? moving : [];
 
     const plain =
       store.operands === 0 && store.expression.op === "operand" && fields.output.type === "float" && !integers;
