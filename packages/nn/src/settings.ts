@@ -13,6 +13,8 @@ export interface Settings extends Pick<NetworkOptions, "constantCache" | "signal
   readonly type: ElementType;
   /** Whether the network is a step of training. */
   readonly trains?: boolean;
+  /** The graph will not be run, so its convolutions need no weights. */
+  readonly isOnlyCosted?: boolean;
   readonly memoryBudgetBytes: number;
   readonly guardWords: boolean;
   readonly plans: ReadonlyMap<string, Plan>;

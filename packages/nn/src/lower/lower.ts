@@ -256,7 +256,7 @@ class Lowering {
     const { layer } = node.schedule as Schedule;
     const weights =
       w.op === "constant" && !this.#convs.sharesMemory && layer.pass !== "weightGradient"
-        ? this.#placedWeights(layer, elementsOf(w) as Float32Array)
+        ? this.#placedWeights(layer, this.settings.isOnlyCosted ? undefined : (elementsOf(w) as Float32Array))
         : this.#inLayersType(node, w, layer.pass === "weightGradient" ? "outputGradient" : "weights").pad(
             1,
             0,
@@ -267,13 +267,13 @@ class Lowering {
   }
 
   /** Constant weights on the tiles that read them. */
-  #placedWeights(layer: PlannedPass, data: Float32Array): Tensor {
+  #placedWeights(layer: PlannedPass, data?: Float32Array): Tensor {
     const key = JSON.stringify(keyOf(layer));
     const first = this.#placed.get(key);
     const weights = first
       ? this.emitter.outliner.tensorLike(first, `${layer.name}/weights`)
       : addOperand(this.#convs, layer, "weights", { lifetime: "constant", data });
-    if (first) scatter(data, weights);
+    if (first && data) scatter(data, weights);
     this.#placed.set(key, weights);
     return weights;
   }

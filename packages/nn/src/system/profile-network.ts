@@ -139,7 +139,11 @@ export function profileNetwork(network: Network, options: ProfileNetworkOptions)
     throw new RangeError(`ioTiles is ${ioTiles}, but must be a whole number from 0 to ${chip.tiles - 1}`);
   checkNumber("microBatches", microBatches, "count");
 
-  const settings = { ...resolveSettings({ ...compiling, chips: chipCode, tiles: chip.tiles - ioTiles }), trains };
+  const settings = {
+    ...resolveSettings({ ...compiling, chips: chipCode, tiles: chip.tiles - ioTiles }),
+    trains,
+    isOnlyCosted: true,
+  };
   const source = trains
     ? trainingForward(withoutDropout(sourceOf(network, options.weights)), { loss, classAxis, freeze })
     : definitionOf(network, options.weights);
