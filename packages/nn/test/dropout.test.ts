@@ -78,3 +78,21 @@ test.each([
   [{}, "rate is undefined"],
   [{ rate: 0.5, axes: [4] }, "axis 4 does not exist"],
 ])("%j is refused", (options, message) => expect(() => twoDropouts(options)).toThrow(message));
+
+test("a profile can be cut at a dropout", () => {
+  const net = new Network();
+  const w = net.parameter({ name: "w", data: x, shape: SHAPE });
+  const y = net.dropout(net.mul(net.input({ name: "x", shape: SHAPE }), w), { rate: 0.5 });
+  net.output("y", net.mul(y, y));
+  const stagesOf = (options) => profileNetwork(net, { target: "ipu2", tiles: 4, ...options }).system.stages;
+  expect(stagesOf({ stages: ["dropout1"] })[1].firstLayer).toBe("dropout1");
+  expect(stagesOf({ pass: "training", recompute: ["dropout1"] })[0].checkpoints).toEqual(["dropout1"]);
+});
+
+test("a trainer refuses a dropout inside a scan", () => {
+  const net = new Network();
+  const step = (_, [row]) => ({ states: [], outputs: [net.dropout(row, { rate: 0.5 })] });
+  const { outputs } = net.scan({ states: [], sequences: [net.input({ name: "x", shape: SHAPE })], step });
+  net.output("y", net.mul(outputs[0], net.parameter({ name: "w", data: x, shape: SHAPE })));
+  return expect(compileTrainer(net, { loss: "mean" })).rejects.toThrow("dropout1: a dropout cannot be inside a scan");
+});

@@ -170,3 +170,24 @@ test.each([
   await trainer.step({ inputs: { x: [64] } });
   expect(new Set((await trainer.gradients()).w.data)).toEqual(new Set(factors));
 });
+
+test("a Dropout's mask marks what it kept, even of zeros", async () => {
+  const file = writeModel({
+    inputs: [{ name: "x", shape: [1, 1] }],
+    outputs: [{ name: "y" }],
+    initializers: { w: seeded(1, 1, 64), b: floats(Array(64).fill(0), [64]), c: seeded(2, 64), flag: floats([1], []) },
+    nodes: [
+      node("Cast", ["flag"], "mode", { to: 9 }),
+      node("Gemm", ["x", "w", "b"], "zeros"),
+      { ...node("Dropout", ["zeros", "", "mode"], "dropped"), outputs: ["dropped", "mask"] },
+      node("Cast", ["mask"], "kept", { to: 1 }),
+      node("Mul", ["kept", "c"], "marked"),
+      node("Add", ["dropped", "marked"], "y"),
+    ],
+  });
+  using trainer = await compileTrainer(modelNetwork(file, { trainable: true }), { loss: "mean", freeze: ["w"] });
+  await trainer.step({ inputs: { x: [0] } });
+  const { b, c } = await trainer.gradients();
+  expect(new Set(c.data)).toEqual(new Set([0, 1 / 64]));
+  expect(b.data).toEqual(c.data.map((g) => 2 * g));
+});

@@ -59,9 +59,9 @@ export function sourceOf(network: Network, weights?: Weights): Source {
   return withWeights(read(), weights);
 }
 
-/** The same for inference, with its parameters as constants. */
-export function definitionOf(network: Network, weights?: Weights): Source {
-  const source = withoutDropout(sourceOf(network, weights));
+/** The same for inference, with its parameters as constants. The layers that are `named` stay in it. */
+export function definitionOf(network: Network, weights?: Weights, named?: readonly string[]): Source {
+  const source = withoutDropout(sourceOf(network, weights), named);
   return source.parameters.size > 0 ? frozen(source) : source;
 }
 

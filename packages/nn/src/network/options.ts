@@ -111,6 +111,8 @@ export interface DropoutOptions {
   readonly rate: number;
   /** The axes along which elements are drawn apart, by default all. `[0, 1]` drops whole channels, and `[0]` samples. */
   readonly axes?: readonly number[];
+  /** The result of another dropout. With the same rate and axes, this one drops the same places. */
+  readonly like?: Value;
 }
 
 /** `x / (bias + alpha / size · Σ x²)^beta`, over `size` neighbouring channels. */

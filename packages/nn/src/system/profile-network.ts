@@ -144,9 +144,10 @@ export function profileNetwork(network: Network, options: ProfileNetworkOptions)
     trains,
     isOnlyCosted: true,
   };
+  const named = [stages, recompute].flatMap((names) => (Array.isArray(names) ? names : []));
   const source = trains
-    ? trainingForward(withoutDropout(sourceOf(network, options.weights)), { loss, classAxis, freeze })
-    : definitionOf(network, options.weights);
+    ? trainingForward(withoutDropout(sourceOf(network, options.weights), named), { loss, classAxis, freeze })
+    : definitionOf(network, options.weights, named);
   const [chain, backward, rule] = [
     new Chain(source),
     trains ? plainGradients(source) : undefined,

@@ -10,7 +10,7 @@ import { reshape } from "../network/views.js";
 import { Uses } from "../passes/rewrite.js";
 import { showShape } from "../shape.js";
 import { addLoss, usualLoss } from "./losses.js";
-import { masked } from "./masks.js";
+import { masked, refuseRecurrentDropout } from "./masks.js";
 import { isNamed, type Loss, type TrainingOptions } from "./options.js";
 
 /** The ports that training adds have this mark, which keeps them apart from the network's own. */
@@ -113,14 +113,18 @@ export function trainingForward(given: Source, options: TrainingOptions): Source
       "the network has no parameters to train: make it with { trainable: true }, or add some with parameter()",
     );
   }
+  refuseRecurrentDropout(given);
   const source = withoutFrozen(given, options.freeze ?? []);
   const statistics = new Map<Node, Node[]>();
-  let [seed, dropouts]: [Node | undefined, number] = [undefined, 0];
+  const draws = new Map<Node, number>();
+  let seed: Node | undefined;
   const forward = rebuild(source, (node, layer, renewed) => {
     const composite = source.composites.get(node);
     if (composite?.kind === "dropout") {
       seed ??= layer.add({ op: "input" }, [], [], "uint32");
-      return masked(layer, { ...composite, parts: renewedParts(composite, renewed) }, seed, dropouts++);
+      const first = composite.parts.like ?? node;
+      if (!draws.has(first)) draws.set(first, draws.size);
+      return masked(layer, { ...composite, parts: renewedParts(composite, renewed) }, seed, draws.get(first) as number);
     }
     if (node.op === "pad" && typeof node.value !== "number")
       return padWithViews(layer, { ...node, inputs: node.inputs.map(renewed) }, node.value);

@@ -2,7 +2,7 @@
 // backward pass works them out again instead of keeping them.
 import { apply } from "../network/elementwise.js";
 import type { Layer } from "../network/layer.js";
-import type { Composite, Node } from "../network/node.js";
+import type { Composite, Node, Source } from "../network/node.js";
 import { filled } from "../shape.js";
 
 /** The shifts and multipliers of MurmurHash3's finaliser, by Austin Appleby. */
@@ -37,4 +37,12 @@ export function masked(layer: Layer, { axes, rate = 0, parts: { x } }: Composite
   );
   const isKept = apply(layer, "greaterOrEqual", hash, Math.floor(rate * 2 ** 32));
   return apply(layer, "where", isKept, apply(layer, "mul", x, 1 / (1 - rate)), 0);
+}
+
+/** A scan's body has no seed. */
+export function refuseRecurrentDropout({ nodes, composites }: Source): void {
+  const within = (node: Node): Node[] =>
+    node.op === "scan" ? node.body.nodes.flatMap((inner) => [inner, ...within(inner)]) : [];
+  const found = nodes.flatMap(within).find((node) => composites.get(node)?.kind === "dropout");
+  if (found) throw new TypeError(`${found.name}: a dropout cannot be inside a scan: put it before or after`);
 }

@@ -74,8 +74,8 @@ function dropout(call: Call): Value[] {
     if (!builder.learns)
       throw new Unsupported("it drops elements at random, which only training does: export the model for inference");
     const [{ net }, y] = [call, call.net.dropout(x, { rate })];
-    // A zero counts as kept.
-    return [y, net.cast(net.apply("where", y, 1, net.apply("equal", x, 0)), "bool")].slice(0, call.wantsMore ? 2 : 1);
+    if (!call.wantsMore) return [y];
+    return [y, net.cast(net.dropout(net.apply("where", x, 1, 1), { rate, like: y }), "bool")];
   }
   if (!call.wantsMore) return [x];
   const kept = builder.scalar(call.opset < 10 ? x.type : "bool", 1);
