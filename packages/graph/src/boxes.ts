@@ -1,5 +1,16 @@
-import { sharedSpan } from "./recent.js";
-import { around, clip, line, type Mode, merged, reach, type Span, sampled, shifted, split } from "./span.js";
+import {
+  around,
+  clip,
+  line,
+  type Mode,
+  merged,
+  reach,
+  type Span,
+  sampled,
+  sharedSpan,
+  shifted,
+  split,
+} from "./span.js";
 import type { Box } from "./variable.js";
 
 /** The strides of a row-major array, in elements. */

@@ -1,5 +1,5 @@
 import { gcd } from "@tileconv/target";
-import { sharedModes } from "./recent.js";
+import { slotOf, table } from "./recent.js";
 
 /** `count` positions that lie `step` apart along a tensor's axis, and `stride` elements apart in a variable. */
 export interface Mode {
@@ -20,6 +20,26 @@ export interface Span {
 }
 
 export const POINT: Span = { start: 0, offset: 0, modes: [] };
+
+const modeLists = /* @__PURE__ */ table<readonly Mode[]>();
+const spans = /* @__PURE__ */ table<Span>();
+
+/** The modes of `count` neighbouring positions. */
+function sharedModes(count: number, stride: number): readonly Mode[] {
+  if (count < 2) return POINT.modes;
+  const slot = slotOf(31 * stride + count);
+  const known = modeLists[slot];
+  if (known?.[0].count !== count || known[0].stride !== stride) modeLists[slot] = [{ count, step: 1, stride }];
+  return modeLists[slot] as readonly Mode[];
+}
+
+/** The span of a whole axis of `count` positions. */
+export function sharedSpan(offset: number, count: number, stride: number): Span {
+  const [slot, modes] = [slotOf(31 * offset + count), sharedModes(count, stride)];
+  const known = spans[slot];
+  if (known?.offset !== offset || known.modes !== modes) spans[slot] = { start: 0, offset, modes };
+  return spans[slot] as Span;
+}
 
 /** Puts a mode around others. A mode of one position says nothing, and is dropped. */
 export function around(outer: Mode, inner: readonly Mode[]): readonly Mode[] {
