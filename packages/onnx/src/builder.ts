@@ -32,7 +32,7 @@ export class Builder {
   readonly allowance = new Allowance();
   /** The nodes that unrolled loops have added. */
   unrolledNodes = 0;
-  /** Whether its weights are parameters. A trainer then decides when a layer is in training, and not the file. */
+  /** Whether its weights are parameters. A trainer, and not the file, then decides when a normalisation is in training. */
   learns = false;
 
   /** A chip has no integer products, so there quantised layers are built of floats where the file allows that. */

@@ -14,29 +14,29 @@ import { winogradStep } from "./winograd.js";
 /** Up to this many phases each get vertices of their own, as they always do with Winograd. More are run as loops. */
 const MAX_LONE_PHASES = 64;
 
-/** The direct method as a loop over the plan's `stepPieces`, whose trips idle threads can take over. */
-function directStep(builder: Builder, plan: HostPlan, block: Block): Program {
-  const { stepPieces = 1 } = plan;
-  if (stepPieces === 1) return directBlock(builder, plan, block);
-  const axes = workAxes(block.stored.output, plan);
-  const steps = axes[0].size > 1 ? [stepPieces, 1] : [1, stepPieces];
-  return inSteps({ axes: axes.slice(0, 2), steps, independent: true }, (cuts) => {
-    const [windows, weights] = [take(block.windows, 0, cuts[0]), cutPacked(block.weights, plan, cuts)];
-    return directBlock(builder, plan, { ...block, windows, weights, stored: cutStored(block, axes, cuts) });
-  });
+/** The direct method on weights that are only a view, after packing them for this thread. */
+function packedBlock(builder: Builder, plan: HostPlan, block: Block): Program {
+  const [{ graph, name }, { tile, weights: from }] = [builder, block];
+  const weights = graph.addVariable({ name: `${name}/packed weights`, shape: from.shape });
+  const packing = graph.addComputeSet(`${name}/pack weights`, { copies: true });
+  const params = { expression: { op: "operand", index: 0 }, operands: 1 } as const;
+  graph.addVertex(packing, { codelet: mapCodelet, tile, params, fields: { in0: from, out: weights } });
+  return sequence([execute(packing), directBlock(builder, plan, { ...block, weights })]);
 }
 
-/** The direct method as a loop over the panels of weights, each packed as it comes. */
-function directByPanel(builder: Builder, plan: HostPlan, block: Block): Program {
-  const [{ graph, name }, axes] = [builder, workAxes(block.stored.output, plan)];
-  return inSteps({ axes: axes.slice(0, 2), steps: block.weights.shape.slice(0, 2), independent: true }, (cuts) => {
-    const [windows, from] = [take(block.windows, 0, cuts[0]), cutPacked(block.weights, plan, cuts)];
-    const weights = graph.addVariable({ name: `${name}/packed weights`, shape: from.shape });
-    const packing = graph.addComputeSet(`${name}/pack weights`, { copies: true });
-    const params = { expression: { op: "operand", index: 0 }, operands: 1 } as const;
-    graph.addVertex(packing, { codelet: mapCodelet, tile: block.tile, params, fields: { in0: from, out: weights } });
-    const stored = cutStored(block, axes, cuts);
-    return sequence([execute(packing), directBlock(builder, plan, { ...block, windows, weights, stored })]);
+/**
+ * The direct method as a loop whose trips idle threads can take over: the plan's `stepPieces`, or the panels of weights
+ * that are yet to be packed.
+ */
+function directStep(builder: Builder, plan: HostPlan, block: Block, packs = false): Program {
+  const { stepPieces = 1 } = plan;
+  if (stepPieces === 1 && !packs) return directBlock(builder, plan, block);
+  const axes = workAxes(block.stored.output, plan);
+  const pieces = axes[0].size > 1 ? [stepPieces, 1] : [1, stepPieces];
+  const [steps, sums] = packs ? [block.weights.shape.slice(0, 2), packedBlock] : [pieces, directBlock];
+  return inSteps({ axes: axes.slice(0, 2), steps, independent: true }, (cuts) => {
+    const [windows, weights] = [take(block.windows, 0, cuts[0]), cutPacked(block.weights, plan, cuts)];
+    return sums(builder, plan, { ...block, windows, weights, stored: cutStored(block, axes, cuts) });
   });
 }
 
@@ -63,11 +63,9 @@ function addShare(builder: Builder, tile: number, share: Share, weights: Prepare
     if (transformed) return winogradStep(builder, step, { tile, packed, transformed, bounds, inLoop });
     const block = { tile, windows: outputWindows(input, phases), weights: packed, stored, store, source };
     return fedBySource(block, (fed) =>
-      (plan.method === "depthwise" ? depthwiseBlock : weights.isView ? directByPanel : directStep)(
-        builder,
-        step.plan,
-        fed,
-      ),
+      plan.method === "depthwise"
+        ? depthwiseBlock(builder, step.plan, fed)
+        : directStep(builder, step.plan, fed, weights.isView),
     );
   });
 }

@@ -9,7 +9,7 @@ import { padWithViews } from "../network/sampling.js";
 import { reshape } from "../network/views.js";
 import { Uses } from "../passes/rewrite.js";
 import { showShape } from "../shape.js";
-import { addLoss, usualLoss } from "./losses.js";
+import { addLoss, isPassedOn, usualLoss } from "./losses.js";
 import { masked, refuseRecurrentDropout } from "./masks.js";
 import { isNamed, type Loss, type TrainingOptions } from "./options.js";
 
@@ -30,11 +30,8 @@ export function layersOf(parameter: Node, uses: Uses): string[] {
   return [...new Set(readers)];
 }
 
-/** What a normalisation's operand is stored as: a file may reshape or round it on the way. */
-function storedAs(node: Node): Node {
-  const isPassedOn = node?.op === "reshape" || (node?.op === "map" && node.expression.op.startsWith("roundTo"));
-  return isPassedOn ? storedAs(node.inputs[0]) : node;
-}
+/** What a normalisation's operand is stored as, if it has that operand. */
+const storedAs = (node: Node): Node => (node && isPassedOn(node) ? storedAs(node.inputs[0]) : node);
 
 function withoutFrozen(source: Source, freeze: NonNullable<TrainingOptions["freeze"]>): Source {
   if (!Array.isArray(freeze)) throw new TypeError("freeze must be a list of names and patterns");

@@ -7,14 +7,14 @@ import { reshape } from "../network/views.js";
 import { filled, showShape } from "../shape.js";
 import type { Loss } from "./options.js";
 
+/** Whether a node only reshapes or rounds its input, as a file may on the way to or from a layer. */
+export const isPassedOn = (node: Node): boolean =>
+  node.op === "reshape" || (node.op === "map" && node.expression.op.startsWith("roundTo"));
+
 /** The logits of an output that is a softmax along one of its axes, as a classifier's often is. */
 function logitsOf(layer: Layer, output: Node, { composites }: Source): { logits: Node; axis: number } | undefined {
   let source = output;
-  while (
-    !composites.has(source) &&
-    (source.op === "reshape" || (source.op === "map" && source.expression.op.startsWith("roundTo")))
-  )
-    [source] = source.inputs;
+  while (!composites.has(source) && isPassedOn(source)) [source] = source.inputs;
   const softmax = composites.get(source);
   if (softmax?.kind !== "softmax" && softmax?.kind !== "logSoftmax") return undefined;
   const axes = layer.axes(softmax.axes, source.shape);

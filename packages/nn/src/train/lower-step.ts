@@ -177,9 +177,10 @@ class State implements Ports {
     const scalars = this.#scalars(SCALARS, rule.scalars(0, 1).length);
     const apply = graph.addComputeSet(`${UPDATE}/apply`);
     const steps: Program[] = [execute(apply)];
+    const ofStatistics = statisticRule(statisticsRate, microBatches);
     for (const { name, change, weights, sum, states } of this.#stored) {
       if (!sum) continue;
-      const expressions = change === "gradient" ? rule.expressions : statisticRule(statisticsRate, microBatches);
+      const expressions = change === "gradient" ? rule.expressions : ofStatistics;
       const args = { expressions, change: sum, scalars };
       if (streamsState && expressions.length > 1) {
         const stateName = `${name} (optimiser state)`;
