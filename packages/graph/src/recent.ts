@@ -1,5 +1,5 @@
-// A chip's graph has millions of views, which differ in little but their offsets. Equal parts are shared while they are
-// still in a small table, which holds the latest for each hash.
+// A chip's graph has millions of cropped views, which differ in little but their offsets. Equal parts are shared while
+// they are still in a small table, which holds the latest for each hash.
 
 const SLOTS = 1024;
 export const slotOf = (hash: number): number => (Math.imul(hash, 0x9e3779b1) >>> 16) % SLOTS;

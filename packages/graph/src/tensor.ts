@@ -68,7 +68,7 @@ export class Tensor {
   readonly boxes: readonly Box[];
 
   private constructor(shape: readonly number[], format: ElementFormat, boxes: readonly Box[]) {
-    this.shape = sharedShape(shape);
+    this.shape = shape;
     this.type = format.type;
     this.quarter = format.quarter;
     this.boxes = shape.includes(0) ? [] : boxes;
@@ -171,7 +171,7 @@ export class Tensor {
       if (!span) return undefined;
       [shape[axis], spans[axis], isWhole] = [end - begin, span, false];
     }
-    return isWhole ? this : new Tensor(shape, this, [withSpans(box, spans)]);
+    return isWhole ? this : new Tensor(sharedShape(shape), this, [withSpans(box, spans)]);
   }
 
   /** One position of an axis, without that axis. */
