@@ -11,7 +11,7 @@ export interface Fitted extends Lowered {
 /** Each attempt builds and profiles the whole network. The last asks for the least memory where it still overflows. */
 const MAX_ATTEMPTS = 4;
 
-/** A graph of more steps times tiles takes half a minute to build, and is built once. */
+/** A graph of more steps times tiles takes half a minute to build. A profile of training builds it once. */
 const MOST_REBUILT = 2 ** 21;
 
 /** The share of a tile that is kept free, since a leaner plan tends to have more code. */
@@ -71,7 +71,8 @@ export function* lowerToFit<Built extends Lowered>(
     if (!fitted.profile.overflow || given.conv.availableMemoryProportion !== undefined) return fitted;
     if (!best || excessBytes(fitted.profile) < excessBytes(best.profile)) best = fitted;
     const room = roomLeft(fitted, settings);
-    const isLarge = fitted.profile.steps.length * fitted.graph.tiles > MOST_REBUILT;
+    const isLarge =
+      given.trains && given.isOnlyCosted && fitted.profile.steps.length * fitted.graph.tiles > MOST_REBUILT;
     if (attempt === MAX_ATTEMPTS || isLarge || room.size === 0 || isHopeless(fitted)) return best;
     if (attempt === MAX_ATTEMPTS - 1) for (const name of room.keys()) room.set(name, 0);
     const memoryProportions = new Map([...(settings.memoryProportions ?? []), ...room]);

@@ -70,6 +70,18 @@ describe("a layer beside a large live activation", () => {
     await expectMatchesInterpreter(net, [chip]);
   });
 
+  test("gets it in a graph of many steps on a whole chip, too", () => {
+    const net = new Network();
+    const live = net.input({ name: "live", shape: [1472 * 420, 256] });
+    net.output("y", conv(net, "conv", net.input({ name: "x", shape: [16, 256, 56, 56] }), 256, 1));
+    net.output("later", net.reduce(live, { op: "max", axes: [1] }));
+    const small = net.input({ name: "small", shape: [8] });
+    for (let i = 0; i < 1500; i++) net.output(`small${i}`, net.relu(small));
+    const overflowOf = (options) => profileNetwork(net, { target: "ipu2", ...options }).overflow;
+    expect(overflowOf({ availableMemoryProportion: 0.6 })).toBeDefined();
+    expect(overflowOf({})).toBeUndefined();
+  });
+
   test("keeps its plan where there is room, and is reported where there is none", () => {
     const { cycles } = profileNetwork(crowded(1), { ...chip, availableMemoryProportion: 0.6 });
     expect(profileNetwork(crowded(1), chip).cycles).toBe(cycles);
