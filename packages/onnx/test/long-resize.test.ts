@@ -1,10 +1,10 @@
 import { test } from "vitest";
 import { int64s, writeModel } from "../../../apps/bench/src/onnx-writer.js";
 import { randomFloats } from "../../../test/support/data.js";
-import { runOnnxruntime } from "../../../test/support/peers.js";
+import { hasPeers, runOnnxruntime } from "../../../test/support/peers.js";
 import { backends, expectClose, runModel } from "./support/compare.js";
 
-test.each([
+test.skipIf(!hasPeers).each([
   [1_600_000, 4_410_000, { mode: "linear" }],
   [480_000, 160_000, { mode: "linear" }],
   [44_100, 16_000, { mode: "linear", antialias: 1 }],
